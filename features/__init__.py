@@ -1,0 +1,1 @@
+"""Text in; tokens, arrays and graphs out."""

@@ -1,0 +1,123 @@
+"""Passages as plain arrays: all that a model sees."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from features.annotation import Text
+from features.records import Passage
+
+
+class Word(NamedTuple):
+    """An entry of a corpus's vocabulary."""
+
+    text: str
+    lemma: str
+    tag: str
+
+
+@dataclass(frozen=True)
+class Example:
+    """One passage with its questions and answers.
+
+    Its texts are numbered as in `Passage.texts` and their tokens lie end to end. Most `arrays`
+    are matches: [texts, tokens], how well each token is matched in each text, from 0 to 100.
+    """
+
+    words: np.ndarray  # [tokens], rows of the corpus's vocabulary
+    starts: np.ndarray  # [texts + 1], where each text's tokens begin
+    asked: np.ndarray  # [answers], the question that each answers, from 0
+    correct: np.ndarray  # [answers], all False when unlabelled
+    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    @property
+    def passage_length(self) -> int:
+        return int(self.starts[1])
+
+    @property
+    def question_count(self) -> int:
+        return int(self.asked[-1]) + 1
+
+    @property
+    def question_rows(self) -> np.ndarray:
+        """[answers], the number of the text that each answer's question is."""
+        return 1 + self.asked
+
+    @property
+    def answer_rows(self) -> np.ndarray:
+        """[answers], the number of the text that each answer is."""
+        return 1 + self.question_count + np.arange(len(self.asked))
+
+    @property
+    def owners(self) -> np.ndarray:
+        """[tokens], the number of the text that each token is in."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    def span(self, text: int) -> slice:
+        return slice(self.starts[text], self.starts[text + 1])
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Examples and their vocabulary.
+
+    Nothing here is counted over the corpus, so an example's arrays do not depend on its company
+    and folds can share one vocabulary. Word ids mean nothing in another corpus: models store text.
+    """
+
+    examples: Sequence[Example]
+    vocabulary: Sequence[Word]
+    tables: Mapping[str, np.ndarray] = field(default_factory=dict)  # a row for each word
+
+    def subset(self, positions: Iterable[int]) -> "Corpus":
+        return replace(self, examples=[self.examples[position] for position in positions])
+
+    @property
+    def questions(self) -> np.ndarray:
+        """[answers], the question that each answers, counted through the whole corpus."""
+        return number_questions(self.examples)
+
+    @property
+    def correct(self) -> np.ndarray:
+        return np.concatenate([example.correct for example in self.examples])
+
+    def stacked(self, name: str) -> np.ndarray:
+        """The examples' per-answer arrays called `name`, as one."""
+        return np.concatenate([example.arrays[name] for example in self.examples])
+
+    def commonest(self, count: int, forms: Sequence[str]) -> list[str]:
+        """The examples' most frequent words, where `forms` spells each vocabulary entry."""
+        totals: dict[str, int] = {}
+        tokens = np.concatenate([example.words for example in self.examples])
+        for word, total in zip(*np.unique(tokens, return_counts=True)):
+            totals[forms[word]] = totals.get(forms[word], 0) + total
+        return sorted(totals, key=lambda form: (-totals[form], form))[:count]
+
+
+def number_questions(examples: Sequence[Example]) -> np.ndarray:
+    firsts = np.cumsum([0, *(example.question_count for example in examples)])
+    return np.concatenate([first + example.asked for first, example in zip(firsts, examples)])
+
+
+def encode(passages: Sequence[Passage], parsed: Mapping[str, Text]) -> Corpus:
+    """The passages' tokens as word ids, without labels."""
+    ids: dict[tuple[str, str, str], int] = {}
+    examples = []
+    for passage in passages:
+        texts = [parsed[text] for text in passage.texts]
+        words = [ids.setdefault(token[:3], len(ids)) for text in texts for token in text]
+        starts = np.cumsum([0, *map(len, texts)])
+        counts = [len(question.answers) for question in passage.questions]
+        asked = np.repeat(np.arange(len(counts)), counts)
+        arrays = {
+            "sentences": np.array([token.sentence for token in texts[0]], np.int32),
+            "heads": np.array(
+                [start + token.head for start, text in zip(starts, texts) for token in text],
+                np.int32,
+            ),
+        }
+        unlabelled = np.zeros(len(asked), bool)
+        examples.append(Example(np.array(words, np.int32), starts, asked, unlabelled, arrays))
+    return Corpus(examples, [Word(*word) for word in ids])

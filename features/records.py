@@ -1,0 +1,61 @@
+"""Passages, questions and answers, as read from any file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Answer:
+    id: str
+    text: str
+    correct: bool | None = None
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    text: str
+    answers: tuple[Answer, ...]
+    kind: str = ""  # MCScript's "text" or "commonsense", where known
+
+    @property
+    def right(self) -> int | None:
+        """The position of the right answer; None if the question is unlabelled."""
+        return next((i for i, answer in enumerate(self.answers) if answer.correct), None)
+
+
+@dataclass(frozen=True)
+class Passage:
+    id: str
+    text: str
+    questions: tuple[Question, ...]
+    scenario: str = ""
+
+    @property
+    def texts(self) -> list[str]:
+        """The passage, then its questions, then all their answers: the order of every array."""
+        return [
+            self.text,
+            *(question.text for question in self.questions),
+            *(answer.text for question in self.questions for answer in question.answers),
+        ]
+
+    def unlabelled(self) -> "Passage":
+        questions = (
+            replace(question, answers=tuple(Answer(a.id, a.text) for a in question.answers))
+            for question in self.questions
+        )
+        return replace(self, questions=tuple(questions))
+
+
+def questions_of(passages: Sequence[Passage]) -> list[tuple[Passage, Question]]:
+    return [(passage, question) for passage in passages for question in passage.questions]
+
+
+def is_labelled(passages: Sequence[Passage]) -> bool:
+    return all(question.right is not None for _, question in questions_of(passages))
+
+
+def wording(passages: Sequence[Passage]) -> list[tuple[list[str], list[int]]]:
+    """All that features may see of the passages: no ids, kinds, scenarios or labels."""
+    return [(p.texts, [len(question.answers) for question in p.questions]) for p in passages]
