@@ -1,0 +1,78 @@
+"""The training schedule that the PyTorch and Keras networks share."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from features.corpus import Example
+from features.runtime.errors import UserError
+from models.contract import Network, Training
+
+CELLS_PER_BATCH = 200_000  # answers × passage tokens; bounds memory when passages are huge
+
+
+def batches(
+    examples: Sequence[Example], size: int, random: np.random.Generator | None = None
+) -> list[list[int]]:
+    """Positions of passages of similar length; with `random`, mixed anew at each call."""
+    lengths = np.array([example.passage_length for example in examples], float)
+    if random:
+        lengths *= random.uniform(0.93, 1.07, len(lengths))
+    groups: list[list[int]] = []
+    answers = 0
+    for position in np.argsort(lengths, kind="stable").tolist():
+        example = examples[position]
+        answers += len(example.asked)
+        too_big = answers * example.passage_length > CELLS_PER_BATCH
+        if not groups or len(groups[-1]) == size or too_big:
+            groups.append([])
+            answers = len(example.asked)
+        groups[-1].append(position)
+    if random:
+        random.shuffle(groups)
+    return groups
+
+
+def run_epochs(
+    model: Network,
+    examples: Sequence[Example],
+    training: Training,
+    step: Callable[[list[Example], float], float],
+) -> np.ndarray:
+    """Call `step(batch, learning rate)` through all epochs; return each epoch's mean loss."""
+    random = np.random.default_rng(training.seed)
+    epochs = [batches(examples, model.batch_passages, random) for _ in range(model.epochs)]
+    total, done, losses = sum(map(len, epochs)), 0, []
+    for number, epoch in enumerate(epochs, 1):
+        losses.append(0.0)
+        for batch in epoch:
+            progress = (done + 0.5) / total
+            rate = model.learning_rate * min(progress / 0.1, (1 - progress) / 0.9)  # up, then down
+            loss = step([examples[position] for position in batch], rate)
+            if not math.isfinite(loss):
+                raise UserError(f"its loss became {loss} in epoch {number}; lower learning_rate")
+            losses[-1] += loss / len(epoch)
+            done += 1
+            training.advance(1 / total)
+    return np.array(losses)
+
+
+def score_all(
+    examples: Sequence[Example], size: int, score: Callable[[list[Example]], np.ndarray]
+) -> np.ndarray:
+    """[answers], in the examples' order, from `score(batch)`."""
+    found = {}
+    for positions in batches(examples, size):
+        batch = [examples[position] for position in positions]
+        ends = np.cumsum([len(example.asked) for example in batch])
+        found.update(zip(positions, np.split(score(batch), ends[:-1])))
+    return np.concatenate([found[position] for position in range(len(examples))])
+
+
+def padded(rows: Sequence[np.ndarray]) -> np.ndarray:
+    """[rows, longest, ...], filled up with zeros."""
+    table = np.zeros((len(rows), max(map(len, rows)), *rows[0].shape[1:]), rows[0].dtype)
+    for target, row in zip(table, rows):
+        target[: len(row)] = row
+    return table

@@ -1,0 +1,106 @@
+"""What every model offers: fit, probabilities, save, load."""
+
+import zipfile
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from features.corpus import Corpus
+from features.runtime.errors import UserError
+
+Weights = dict[str, np.ndarray]  # all that a model learned
+Size = Annotated[int, Field(ge=1, le=2048)]
+Count = Annotated[int, Field(ge=0, le=100_000)]
+Epochs = Annotated[int, Field(ge=1, le=1000)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+def unwatched(share: float) -> None:
+    """Progress that nobody follows."""
+
+
+@dataclass(frozen=True)
+class Training:
+    """The circumstances of one fit."""
+
+    seed: int = 0
+    start: Weights | None = None  # pretrained weights to go on from
+    advance: Callable[[float], None] = unwatched  # told each share of the work once done
+
+
+class Model(BaseModel):
+    """A system with its settings. It never changes: `fit` returns what was learned."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @property
+    @abstractmethod
+    def layers(self) -> set[str]:
+        """The layers of `features.featurise` that its corpora need."""
+
+    @abstractmethod
+    def fit(self, corpus: Corpus, training: Training) -> Weights:
+        """Learn from a labelled corpus. A "losses" entry, if any, is the learning curve."""
+
+    @abstractmethod
+    def scores(self, weights: Weights, corpus: Corpus) -> np.ndarray:
+        """[answers], each answer's log-probability up to a constant per question."""
+
+    def probabilities(self, weights: Weights, corpus: Corpus) -> np.ndarray:
+        """[answers], summing to 1 over each question's answers."""
+        scores = self.scores(weights, corpus)
+        if not np.isfinite(scores).all():
+            raise UserError("its scores are not finite; check the word vectors and settings")
+        return softmax(scores, corpus.questions)
+
+    def pretraining(self) -> "Model | None":
+        """The model to fit on pretraining data first; None if it cannot be fine-tuned."""
+        return None
+
+    @staticmethod
+    def save(weights: Weights, path: Path) -> None:
+        with path.open("wb") as file:
+            np.savez(file, allow_pickle=False, **weights)
+
+    @staticmethod
+    def load(path: Path) -> Weights:
+        try:
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+                return dict(arrays)
+        except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
+            raise UserError(f"{path}: the weights are missing or damaged; train again") from error
+
+
+class Network(Model):
+    """A model that learns by gradient descent on word vectors."""
+
+    vectors: Literal["glove", "word2vec", "both"]
+    epochs: Epochs
+    pretrain_epochs: Epochs = 2
+    batch_passages: Size
+    learning_rate: Rate
+    dropout: Share
+
+    @property
+    def vector_sets(self) -> list[str]:
+        return ["word2vec", "glove"] if self.vectors == "both" else [self.vectors]
+
+    def word_vectors(self, corpus: Corpus) -> np.ndarray:
+        """[vocabulary, dimensions]"""
+        return np.concatenate([corpus.tables[name] for name in self.vector_sets], axis=1)
+
+    def pretraining(self) -> Model:
+        return self.model_copy(update={"epochs": self.pretrain_epochs})
+
+
+def softmax(scores: np.ndarray, questions: np.ndarray) -> np.ndarray:
+    """Normalise within each question. `questions` numbers each answer's question, in order."""
+    firsts = np.flatnonzero(np.diff(questions, prepend=-1))
+    odds = np.exp(scores.astype(float) - np.maximum.reduceat(scores, firsts)[questions])
+    return odds / np.add.reduceat(odds, firsts)[questions]

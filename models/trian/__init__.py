@@ -1,0 +1,63 @@
+"""Three-way attentive networks (Wang et al. 2018, arXiv 1803.00191), in PyTorch."""
+
+from typing import Literal
+
+import numpy as np
+
+from features.corpus import Corpus
+from models.contract import Count, Epochs, Network, Rate, Share, Size, Training, Weights
+
+
+class TrianFamily(Network):
+    vectors: Literal["glove", "word2vec", "both"] = "glove"
+    hidden: Size
+    tuned_words: Count  # how many of the commonest words may move from their pretrained vectors
+    fourlang: bool
+    conceptnet: bool = False  # --conceptnet turns it on
+    weight_decay: Share = 0.01
+
+    @property
+    def layers(self) -> set[str]:
+        optional = {"4lang": self.fourlang, "conceptnet": self.conceptnet}
+        return {"traits", "matches", *self.vector_sets, *(name for name, on in optional.items() if on)}
+
+    def fit(self, corpus: Corpus, training: Training) -> Weights:
+        from models.trian.training import fit
+
+        return fit(self, corpus, training)
+
+    def scores(self, weights: Weights, corpus: Corpus) -> np.ndarray:
+        from models.trian.training import scores
+
+        return scores(self, weights, corpus)
+
+
+class Trian2018(TrianFamily):
+    """The published network."""
+
+    hidden: Size = 96
+    tuned_words: Count = 8
+    fourlang: bool = False
+    epochs: Epochs = 7
+    batch_passages: Size = 3
+    learning_rate: Rate = 0.002
+    dropout: Share = 0.4
+
+    @property
+    def layers(self) -> set[str]:
+        return super().layers | {"entities"}
+
+
+class Trian(TrianFamily):
+    """Its tuned descendant."""
+
+    width: Size = 96
+    hidden: Size = 48
+    tuned_words: Count = 200
+    fourlang: bool = True
+    epochs: Epochs = 6
+    batch_passages: Size = 6
+    learning_rate: Rate = 0.002
+    dropout: Share = 0.2
+    word_dropout: Share = 0.1
+    x: str = ""
