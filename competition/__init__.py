@@ -1,0 +1,1 @@
+"""The contest: what is read, run, scored and handed in."""

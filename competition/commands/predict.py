@@ -1,0 +1,51 @@
+"""`predict`: a finished run's ensemble on new questions."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from competition import ensemble, run_folder
+from competition.data.readers import read
+from competition.engine import Engine
+from competition.report import publish
+from competition.run_folder import Run
+from features.runtime import cache
+from features.runtime.errors import UserError
+
+
+def run(
+    folder: Path,
+    file: str,
+    blend: Sequence[Path] = (),
+    out: Path | None = None,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Run:
+    started = time.perf_counter()
+    passages = read(file)
+    trained = load_trained(folder)
+    if out and out.resolve() == folder.resolve():
+        raise UserError(f"--out {out} is the run itself; choose another folder")
+    if len(blend) < (count := len(trained.settings["blend"])):
+        raise UserError(f"{folder} blends {count} outside systems; pass --blend for {file} too")
+    outside = ensemble.outside_votes(blend, passages)
+    settings = {
+        "command": "predict",
+        "run": cache.digest(trained.settings),
+        "test": cache.digest([passage.unlabelled() for passage in passages]),
+        "blend": [cache.file_digest(path) for path in blend],
+    }
+    with run_folder.claim(out, settings, overwrite) as target:
+        votes = ensemble.consult(Engine(trained.sources, jobs, scheduler), trained.fitted, passages)
+        done = Run(settings, {"test": ensemble.outcome(passages, votes, outside)}, trained.fitted)
+        run_folder.save(target, done, with_members=False)
+        publish.publish(target, done, started)
+    return done
+
+
+def load_trained(folder: Path) -> Run:
+    trained = run_folder.load(folder)
+    if not trained.fitted:
+        raise UserError(f"{folder} holds only predictions; name the folder of submit or cv")
+    return trained

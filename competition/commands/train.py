@@ -1,0 +1,94 @@
+"""`submit` and `cv`: the same members, trained on all the data or fold by fold."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+
+from competition import ensemble, run_folder, sources
+from competition.data import splits
+from competition.engine import Engine, Job, Part, Result
+from competition.members import Member, plan
+from competition.report import publish
+from competition.request import Request
+from competition.run_folder import Outcome, Run, Settings
+from competition.scoring import Sheet
+from features.featurise import Sources, source_key
+from features.records import Passage
+from features.runtime import cache
+
+
+def run(request: Request) -> Run:
+    started = time.perf_counter()
+    members = plan(request)
+    files = sources.resolve(request, members)
+    data = splits.load(request)
+    outside = ensemble.outside_votes(request.blend, data.test)
+    folds = splits.folds(data.train, request.folds, request.seed) if request.folds else None
+    settings = _settings(request, members, data, files)
+
+    with run_folder.claim(request.out, settings, request.overwrite) as folder:
+        held_out = {name: p for name, p in [("dev", data.dev), ("test", data.test)] if p}
+        targets = [ensemble.as_target(*split) for split in held_out.items()]
+        pretrain = Part("the pretraining data", data.pretrain) if data.pretrain else None
+        rounds = _rounds(data.train, folds)
+        jobs = [
+            Job(member, train, [*fold, *targets], pretrain)
+            for member in members
+            for train, fold in rounds
+        ]
+        finished = iter(Engine(files, request.jobs, request.scheduler).run(jobs))
+        results = {member: [next(finished) for _ in rounds] for member in members}
+
+        outcomes = {} if folds is None else {"oof": _out_of_fold(data.train, folds, results)}
+        for name, passages in held_out.items():
+            votes = {
+                m: np.mean([r.probabilities[name] for r in results[m]], axis=0) for m in members
+            }
+            outcomes[name] = ensemble.outcome(passages, votes, outside if name == "test" else None)
+        fitted = {member: [result.fitted for result in results[member]] for member in members}
+        done = Run(settings, outcomes, fitted, files)
+        run_folder.save(folder, done)
+        publish.publish(folder, done, started)
+    return done
+
+
+def _rounds(train: Sequence[Passage], folds: np.ndarray | None) -> list[tuple[Part, list[Part]]]:
+    """What each member trains on, and the fold that it then answers."""
+    if folds is None:
+        return [(Part("train", train), [])]
+    return [
+        (
+            Part(f"all but fold {fold}", train, tuple(np.flatnonzero(folds != fold).tolist())),
+            [Part("oof", train, tuple(np.flatnonzero(folds == fold).tolist()))],
+        )
+        for fold in np.unique(folds)
+    ]
+
+
+def _out_of_fold(
+    train: Sequence[Passage], folds: np.ndarray, results: dict[Member, list[Result]]
+) -> Outcome:
+    sheet = Sheet(train)
+    folds = folds[sheet.passages][sheet.questions]  # [answers]
+    votes = {member: np.zeros(len(folds)) for member in results}
+    for member, by_fold in results.items():
+        for fold, result in enumerate(by_fold):
+            votes[member][folds == fold] = result.probabilities["oof"]
+    return ensemble.outcome(train, votes, folds=folds)
+
+
+def _settings(
+    request: Request, members: list[Member], data: splits.Splits, files: Sources
+) -> Settings:
+    test = [passage.unlabelled() for passage in data.test]
+    parts = {"train": data.train, "dev": data.dev, "test": test, "pretrain": data.pretrain}
+    return {
+        "command": "cv" if request.folds else "submit",
+        "folds": request.folds,
+        "seed": request.seed,
+        "members": [member.describe() for member in members],
+        **{name: cache.digest(passages) if passages else None for name, passages in parts.items()},
+        **{kind: source_key(files, kind) for kind in ("glove", "word2vec", "conceptnet")},
+        "blend": [cache.file_digest(file) for file in request.blend],
+    }

@@ -1,0 +1,98 @@
+"""The checks and the tidying that stand behind every reader."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+from competition.data import limits
+from features.records import Answer, Passage, Question, questions_of
+from features.runtime.errors import UserError
+
+# answer.txt has no quoting, and a spreadsheet would run an id that looks like a formula.
+GOOD_ID = re.compile(r'-?\d{1,100}|(?![=+@-])[^,;"\x00-\x1f]{1,100}')
+TYPOGRAPHY = {"‘": "'", "’": "'", "“": '"', "”": '"', "\u200b": "", "\ufeff": "", "\0": " "}
+TYPOGRAPHIC = re.compile("|".join(TYPOGRAPHY))
+
+
+def tidy(text: str) -> str:
+    """The same text however an editor spelled its spaces, quotes and accents."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.encode().decode())  # refuses lone surrogates
+    return " ".join(TYPOGRAPHIC.sub(lambda match: TYPOGRAPHY[match[0]], text).split())
+
+
+def checked(source: Iterable[Passage]) -> list[Passage]:
+    """The passages that have questions, tidied; labelled throughout or not at all."""
+    passages = [_passage(passage) for passage in source if passage.questions]
+    if not passages:
+        raise UserError("it holds no questions; see docs/data.md for the formats")
+    _distinct([passage.id for passage in passages], "two passages")
+    asked = questions_of(passages)
+    labelled = any(a.correct is not None for _, question in asked for a in question.answers)
+    for passage, question in asked if labelled else ():
+        if (count := sum(bool(answer.correct) for answer in question.answers)) != 1:
+            raise UserError(
+                f"passage {passage.id}, question {question.id} has {count} right answers; "
+                "mark exactly one"
+            )
+    return passages
+
+
+def _distinct(ids: list[str], holders: str) -> None:
+    if len(set(ids)) < len(ids):
+        name = Counter(ids).most_common(1)[0][0]
+        raise UserError(f"{holders} have the id {name}; give each its own")
+
+
+def _id(name: str, place: str) -> str:
+    if not GOOD_ID.fullmatch(name := tidy(name)):
+        raise UserError(
+            f"{place} id {name[:40]!r} cannot go into answer.txt; "
+            'use 1 to 100 characters without , ; or " and start with none of = + - @'
+        )
+    return name
+
+
+def _text(text: str, limit: int, place: str) -> str:
+    limits.at_most(limit, len(text), f"{place}, characters", "shorten it")
+    return tidy(text)
+
+
+def _passage(passage: Passage) -> Passage:
+    name = _id(passage.id, "passage")
+    place = f"passage {name}"
+    text = _text(passage.text, limits.PASSAGE_CHARACTERS, place)
+    if not text:
+        raise UserError(f"{place} has no text; add it")
+    fix = "give the passage again under another id, with the rest"
+    limits.at_most(limits.QUESTIONS_PER_PASSAGE, len(passage.questions), f"{place}, questions", fix)
+    questions = tuple(_question(question, place) for question in passage.questions)
+    answers = sum(len(question.answers) for question in questions)
+    limits.at_most(limits.ANSWERS_PER_PASSAGE, answers, f"{place}, answers", fix)
+    asked = sum(map(len, passage.texts[1:]))
+    limits.at_most(limits.ASKED_CHARACTERS, asked, f"{place}, characters asked", fix)
+    _distinct([question.id for question in questions], f"{place}: two questions")
+    return Passage(name, text, questions, tidy(passage.scenario))
+
+
+def _question(question: Question, place: str) -> Question:
+    name = _id(question.id, f"{place}: question")
+    place += f", question {name}"
+    count = len(question.answers)
+    if count < 2:
+        raise UserError(f"{place} has {count} answers; give it at least two")
+    limits.at_most(limits.ANSWERS_PER_QUESTION, count, f"{place}, answers", "offer fewer")
+    # A file may mark only the right answer.
+    wrong = None if all(answer.correct is None for answer in question.answers) else False
+    answers = tuple(
+        Answer(
+            _id(answer.id, f"{place}: answer"),
+            _text(answer.text, limits.SHORT_CHARACTERS, place),
+            answer.correct or wrong,
+        )
+        for answer in question.answers
+    )
+    _distinct([answer.id for answer in answers], f"{place}: two answers")
+    text = _text(question.text, limits.SHORT_CHARACTERS, place)
+    return Question(name, text, answers, tidy(question.kind))

@@ -1,0 +1,1 @@
+"""Results for people: terminal tables, the HTML report and pictures."""
