@@ -69,7 +69,7 @@ class Engine:
 
     def _pretraining(self, job: Job) -> Job | None:
         model = job.member.model.pretraining()
-        if model is None or job.pretrain is None:
+        if model is None or not (job.pretrain and job.pretrain.passages):
             return None
         return Job(replace(job.member, model=model, seed=0), job.pretrain)  # one for all seeds
 

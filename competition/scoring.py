@@ -19,8 +19,6 @@ class Score:
     right: int
     total: int
 
-    def __str__(self) -> str:
-        return f"{self.accuracy:.2%} ({self.low * 100:.1f}–{self.high * 100:.1f})"
 
 
 class Sheet:
@@ -54,6 +52,10 @@ class Sheet:
     def hits(self, probabilities: np.ndarray) -> np.ndarray:
         return self.correct[self.choices(probabilities)].astype(float)
 
+    def credit(self, probabilities: np.ndarray) -> np.ndarray:
+        """[questions], like `hits`, but a tie between two counts half."""
+        return self.leaders(probabilities)[self.correct] / self.ties(probabilities)
+
     def ties(self, probabilities: np.ndarray) -> np.ndarray:
         """[questions], how many answers share the lead."""
         return np.bincount(self.questions, self.leaders(probabilities))
@@ -62,6 +64,13 @@ class Sheet:
         """The mean of `hits` [questions], with a 95% interval."""
         low, high = np.percentile(self.resampled(hits), [2.5, 97.5])
         return Score(float(hits.mean()), float(low), float(high), int(hits.sum()), len(hits))
+
+    def difference(self, gains: np.ndarray) -> str:
+        """A paired test of `gains` [questions], one system's hits minus another's."""
+        means = 100 * self.resampled(gains)
+        low, high = np.percentile(means, [2.5, 97.5])
+        p = min(1, 2 * (1 + min((means <= 0).sum(), (means >= 0).sum())) / RESAMPLES)
+        return f"{100 * gains.mean():+.2f} points (95% interval {low:+.2f} to {high:+.2f}, p = {p:.3f})"
 
     def resampled(self, values: np.ndarray) -> np.ndarray:
         """Bootstrap means. Whole passages are drawn, since their questions are not independent."""

@@ -59,6 +59,10 @@ class Model(BaseModel):
             raise UserError("its scores are not finite; check the word vectors and settings")
         return softmax(scores, corpus.questions)
 
+    def attention(self, weights: Weights, corpus: Corpus) -> np.ndarray | None:
+        """[answers, passage tokens] for the first example, if the model can say where it looks."""
+        return None
+
     def pretraining(self) -> "Model | None":
         """The model to fit on pretraining data first; None if it cannot be fine-tuned."""
         return None

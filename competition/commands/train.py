@@ -30,7 +30,7 @@ def run(request: Request) -> Run:
     with run_folder.claim(request.out, settings, request.overwrite) as folder:
         held_out = {name: p for name, p in [("dev", data.dev), ("test", data.test)] if p}
         targets = [ensemble.as_target(*split) for split in held_out.items()]
-        pretrain = Part("the pretraining data", data.pretrain) if data.pretrain else None
+        pretrain = Part("the pretraining data", data.pretrain)
         rounds = _rounds(data.train, folds)
         jobs = [
             Job(member, train, [*fold, *targets], pretrain)

@@ -31,6 +31,11 @@ class TrianFamily(Network):
 
         return scores(self, weights, corpus)
 
+    def attention(self, weights: Weights, corpus: Corpus) -> np.ndarray:
+        from models.trian.training import attention
+
+        return attention(self, weights, corpus)
+
 
 class Trian2018(TrianFamily):
     """The published network."""

@@ -47,7 +47,7 @@ class Recurrence(layers.Layer):
     def __init__(self, directions: int, hidden: int) -> None:
         super().__init__()
         self.inputs = layers.Dense(directions * 4 * hidden)
-        self.kernels = [self.add_weight((hidden, 4 * hidden), "orthogonal") for _ in range(directions)]
+        self.kernel = self.add_weight((directions, hidden, 4 * hidden), "orthogonal")
 
     def prepare(self, vectors: Tensor) -> Tensor:
         return self.inputs(vectors)
@@ -57,7 +57,8 @@ class Recurrence(layers.Layer):
             # Reversed within its length, a row still has its padding last, where it is harmless.
             return [parts[0], *(tf.reverse_sequence(part, lengths, 1, 0) for part in parts[1:])]
 
-        kernel = ops.stack(self.kernels)  # [directions, hidden, 4 × hidden]
+        kernel = ops.convert_to_tensor(self.kernel)
+        directions, hidden, _ = kernel.shape
 
         def step(state: tuple[Tensor, Tensor], inputs: Tensor) -> tuple[Tensor, Tensor]:
             output, memory = state  # [directions, texts, hidden] each
@@ -65,8 +66,8 @@ class Recurrence(layers.Layer):
             memory = tf.sigmoid(forget + 1) * memory + tf.sigmoid(enter) * tf.tanh(news)
             return tf.sigmoid(leave) * tf.tanh(memory), memory
 
-        steps = tf.transpose(tf.stack(turn(tf.split(rows, len(self.kernels), axis=2))), [2, 0, 1, 3])
-        start = tf.zeros([len(self.kernels), tf.shape(rows)[0], kernel.shape[1]])
+        steps = tf.transpose(tf.stack(turn(tf.split(rows, directions, axis=2))), [2, 0, 1, 3])
+        start = tf.zeros([directions, tf.shape(rows)[0], hidden])
         outputs, _ = tf.scan(step, steps, (start, start), parallel_iterations=1)
         return tf.concat(turn(tf.unstack(tf.transpose(outputs, [1, 2, 0, 3]))), axis=2), lengths
 

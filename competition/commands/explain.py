@@ -1,0 +1,86 @@
+"""`explain`: one question's probabilities, attention and 4lang graphs."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from competition import ensemble, machines
+from competition.commands.predict import load_trained
+from competition.data.checks import checked
+from competition.engine import Engine
+from competition.report import explanation
+from competition.report.explanation import Candidate, Explanation
+from competition.run_folder import Run
+from competition.scoring import Sheet
+from features import fourlang
+from features.featurise import featurise
+from features.records import Answer, Passage, Question
+from features.runtime.errors import UserError
+from features.runtime.progress import Advance
+from features.corpus import Corpus
+from models.contract import Model, Weights, unwatched
+from models.trian import TrianFamily
+
+
+def run(
+    folder: Path,
+    ids: str | None = None,
+    split: str = "test",
+    passage: str | None = None,
+    question: str | None = None,
+    answers: Sequence[str] = (),
+    picture: Path | None = None,
+) -> None:
+    if picture and picture.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise UserError(f"--picture {picture}: end the name in .png, .svg or .pdf")
+    trained = load_trained(folder)
+    if ids and not (passage or question or answers):
+        story, asked, probabilities = _look_up(trained, split, ids)
+    elif passage and question and answers and not ids:
+        choices = tuple(Answer(str(number), text) for number, text in enumerate(answers))
+        (story,) = checked([Passage("0", passage, (Question("0", question, choices),))])
+        (asked,) = story.questions
+        probabilities = ensemble.blend(ensemble.consult(Engine(trained.sources), trained.fitted, [story]))
+    else:
+        raise UserError("give either PASSAGE_ID,QUESTION_ID or --passage, --question and --answers")
+
+    words, attention = _attention(trained, story, asked)
+    premise = fourlang.expanded(fourlang.graph(story.text))
+    candidates = []
+    for answer, probability in zip(asked.answers, probabilities):
+        claim = fourlang.merged(asked.text, answer.text)
+        support = fourlang.support(premise, fourlang.expanded(claim))
+        candidates.append(Candidate(answer, probability, claim, claim.edges & premise.edges, support))
+    found = Explanation(asked.text, words, attention, candidates)
+    explanation.show(found)
+    if picture:
+        explanation.draw(found, picture)
+        print(f"Picture: {picture}")
+
+
+def _look_up(trained: Run, split: str, ids: str) -> tuple[Passage, Question, np.ndarray]:
+    if outcome := trained.outcomes.get(split):
+        sheet = Sheet(outcome.passages)
+        for number, (passage, question) in enumerate(sheet.asked):
+            if [passage.id, question.id] == [part.strip() for part in ids.split(",")]:
+                return passage, question, outcome.ensemble[sheet.questions == number]
+    raise UserError(f"the run has no {split} question {ids}; write the ids as in 12,4 or try --split")
+
+
+def _attention(trained: Run, story: Passage, asked: Question) -> tuple[list[str], np.ndarray | None]:
+    """The passage's words, and the weights that the first TriAN member gives them."""
+    member = next((m for m in trained.fitted if isinstance(m.model, TrianFamily)), None)
+    corpus = featurise([story], member.model.layers if member else (), trained.sources)
+    (example,) = corpus.examples
+    words = [corpus.vocabulary[word].text for word in example.words[example.span(0)]]
+    if member is None:
+        return words, None
+    task = partial(_attend, member.model, trained.fitted[member][0].weights, corpus)
+    weights = machines.call_here(task, unwatched)
+    return words, weights[example.asked == story.questions.index(asked)].mean(0)
+
+
+def _attend(model: Model, weights: Weights, corpus: Corpus, advance: Advance) -> np.ndarray | None:
+    return model.attention(weights, corpus)

@@ -1,0 +1,92 @@
+"""The papers' tables: each row's settings and published accuracy, and what the rows claim."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    model: str
+    settings: Mapping[str, Any]
+    paper: Mapping[str, float]  # per cent, by split
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: Sequence[Row]
+    claims: Mapping[str, Sequence[tuple[int, int]]]  # pairs of rows, from 1: (better, worse)
+    seeds: int = 3
+    pretrained: bool = False
+    ensembled: bool = False
+
+
+def _zmu(framework: str, augment: bool, dev: float, test: float, vectors: str = "word2vec") -> Row:
+    title = framework + ", augmented" * augment + ", both vector sets" * (vectors == "both")
+    settings = {"augment": augment, "vectors": vectors}
+    return Row(title, f"zmu-{framework}", settings, {"dev": dev, "test": test})
+
+
+def _knowledge(**paper: Sequence[float]) -> list[Row]:
+    return [
+        Row(
+            title,
+            "trian",
+            {"conceptnet": title in ("ConceptNet", "both"), "fourlang": title in ("4lang", "both")},
+            {split: figures[number] for split, figures in paper.items()},
+        )
+        for number, title in enumerate(["neither", "ConceptNet", "4lang", "both"])
+    ]
+
+
+KNOWLEDGE_CLAIMS = {
+    "4lang adds half a point": [(3, 1), (4, 2)],
+    "ConceptNet can go (its gain should be nil)": [(2, 1), (4, 3)],
+}
+TABLES = {
+    "zmu": Table(
+        [
+            _zmu("cnn", False, 71.32, 70.13),
+            _zmu("cnn", True, 72.86, 70.65),
+            _zmu("lstm", False, 72.10, 69.57),
+            _zmu("lstm", True, 72.57, 70.36),
+            _zmu("lstm-attention", False, 73.11, 69.97),
+            _zmu("lstm-attention", True, 73.99, 70.15),
+            _zmu("bilstm-attention", False, 75.90, 71.11),
+            _zmu("bilstm-attention", True, 76.61, 72.47),
+            _zmu("bilstm-attention", True, 77.75, 74.37, vectors="both"),
+        ],
+        {
+            "augmentation helps": [(2, 1), (4, 3), (6, 5), (8, 7)],
+            "attention helps": [(5, 3), (6, 4)],
+            "two directions beat one": [(7, 5), (8, 6)],
+            "two vector sets beat one": [(9, 8)],
+        },
+    ),
+    "4lang-baseline": Table(
+        [
+            Row("support, expanded graphs", "4lang", {}, {"training wh-questions": 68.3}),
+            Row("support, unexpanded", "4lang", {"measure": "unexpanded"}, {}),
+            Row("support by the best sentence", "4lang", {"measure": "sentence"}, {}),
+            Row("plain lemma overlap", "4lang", {"measure": "overlap"}, {}),
+        ],
+        {"graphs beat lemma overlap": [(1, 4)], "expansion helps": [(1, 2)]},
+        seeds=1,
+    ),
+    "4lang-1": Table(
+        _knowledge(dev=[82.8, 82.7, 83.2, 83.1], test=[80.2, 80.5, 80.9, 80.8]), KNOWLEDGE_CLAIMS
+    ),
+    "4lang-2": Table(
+        _knowledge(dev=[83.7, 82.5, 84.2, 83.4], test=[81.9, 80.3, 81.5, 82.9]),
+        KNOWLEDGE_CLAIMS,
+        pretrained=True,
+    ),
+    "4lang-3": Table(
+        _knowledge(test=[82.95, 83.697, 82.8, 83.73]),
+        KNOWLEDGE_CLAIMS,
+        seeds=9,
+        pretrained=True,
+        ensembled=True,
+    ),
+}

@@ -1,0 +1,73 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from competition.cli import main
+from competition.data.readers import read
+from competition.data.splits import SAMPLE
+from features.runtime import cache
+
+ROOT = Path(__file__).parents[1]
+INPUTS = ROOT / "tests" / "inputs"
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def downloads(tmp_path_factory):
+    """Tests share the user's downloads and nothing else of the cache."""
+    folder = cache.folder("downloads")
+    root = tmp_path_factory.mktemp("cache")
+    (root / "downloads").symlink_to(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MCSCRIPT_CACHE", str(root))
+        yield folder
+
+
+@pytest.fixture
+def forget_members():
+    def forget():
+        for kind in "members", "predictions":
+            shutil.rmtree(cache.folder(kind))
+
+    return forget
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.exists():
+        pytest.skip("the real data sets are not in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return {name: read(SAMPLE / f"{name}-data.xml") for name in ("train", "dev", "test")}
+
+
+@pytest.fixture
+def mcscript(capsys):
+    """Run a command that must succeed; return what it printed."""
+
+    def run(*arguments):
+        status = main(list(map(str, arguments)))
+        printed = capsys.readouterr()
+        assert status == 0, printed.err
+        return printed.out + printed.err
+
+    return run
+
+
+@pytest.fixture
+def refusal(capsys):
+    """Run a command that must be refused; return its one line."""
+
+    def run(*arguments):
+        assert main(list(map(str, arguments))) == 2
+        (line,) = [x for x in capsys.readouterr().err.splitlines() if x.startswith("mcscript: ")]
+        return line
+
+    return run

@@ -1,0 +1,84 @@
+import zipfile
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from competition import submission
+from competition.data import quizzes, splits
+from competition.data.checks import tidy
+from competition.data.readers import read
+from competition.scoring import Sheet
+from features.records import Answer, Passage, Question, questions_of
+from models.contract import softmax
+
+texts = st.text(st.characters(codec="utf-8"), max_size=12).map(tidy).map(tidy)
+ids = st.text("abé019_", min_size=1, max_size=3)
+
+
+def id_lists(fewest, most):
+    return st.lists(ids, min_size=fewest, max_size=most, unique=True)
+
+
+@st.composite
+def questions(draw, name):
+    names = draw(id_lists(2, 5))
+    right = draw(st.sampled_from(names))
+    answers = tuple(Answer(each, draw(texts), each == right) for each in names)
+    return Question(name, draw(texts), answers, draw(texts))
+
+
+@st.composite
+def data_sets(draw):
+    return [
+        Passage(name, draw(texts.filter(bool)), tuple(draw(questions(q)) for q in draw(id_lists(1, 3))), draw(texts))
+        for name in draw(id_lists(1, 4))
+    ]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("properties")
+
+
+@given(data_sets(), st.booleans())
+def test_any_data_set_survives_writing_and_reading(folder, passages, labelled):
+    passages = passages if labelled else [passage.unlabelled() for passage in passages]
+    (folder / "data.jsonl").write_text(quizzes.to_json_lines(passages))
+    assert read(folder / "data.jsonl") == passages
+
+
+@given(data_sets(), st.integers(0, 99))
+def test_any_probabilities_score_as_expected(folder, passages, seed):
+    sheet = Sheet(passages)
+    scores = np.random.default_rng(seed).permutation(len(sheet.questions)) / 10
+    probabilities = softmax(scores, sheet.questions)
+    submission.write(folder, passages, probabilities)
+    by_question = np.split(probabilities, sheet.firsts[1:])
+    expected = [own.argmax() == q.right for own, (_, q) in zip(by_question, questions_of(passages))]
+    for name in "answer.txt", "submission.zip":
+        assert submission.read_hits(folder / name, passages).tolist() == expected
+    assert zipfile.ZipFile(folder / "submission.zip").namelist() == ["answer.txt"]
+    again = submission.read_probabilities(folder / "probabilities.csv", passages)
+    np.testing.assert_allclose(again, probabilities, atol=1e-8)
+
+
+@given(st.lists(st.tuples(texts, st.sampled_from([0.1, 0.4])), min_size=2, max_size=5), st.randoms())
+def test_ties_do_not_depend_on_answer_order(options, random):
+    def chosen(options):
+        question = Question("0", "", tuple(Answer(str(i), text) for i, (text, _) in enumerate(options)))
+        (choice,) = Sheet([Passage("0", "", (question,))]).choices(np.array([p for _, p in options]))
+        return options[choice][0]
+
+    assert chosen(options) == chosen(random.sample(options, len(options)))
+
+
+@given(st.lists(st.integers(0, 27), max_size=10), st.integers(2, 7), st.integers(0, 99))
+def test_folds_keep_copies_together_and_are_even(sample, copied, count, seed):
+    train = sample["train"]
+    copies = [Passage(f"c{i}", train[i].text.upper().replace(".", " ."), train[i].questions) for i in copied]
+    folds = splits.folds([*train, *copies], count, seed)
+    assert folds[copied].tolist() == folds[len(train) :].tolist()
+    sizes = np.bincount(folds, minlength=count)
+    assert np.ptp(sizes) <= 1 + max(map(copied.count, copied), default=0)

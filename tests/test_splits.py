@@ -1,0 +1,77 @@
+import functools
+import hashlib
+import threading
+from dataclasses import replace
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from competition.data import splits
+from competition.data.copies import without_copies
+from competition.request import Request
+from features.runtime.errors import UserError
+
+
+@pytest.mark.parametrize(
+    "disguise",
+    [
+        lambda text: text,
+        lambda text: text.replace(",", " ,").replace(".", " .").replace("'", " '").lower(),
+        lambda text: text.replace(".", ""),
+        lambda text: " . ".join(text.split(". ")[::2]),
+        lambda text: text + " Then we all went home and had a long and happy sleep.",
+    ],
+)
+def test_copies_of_held_out_passages_are_left_out(sample, disguise):
+    copies = [replace(passage, text=disguise(passage.text)) for passage in sample["test"]]
+    assert without_copies([*copies, *sample["train"]], sample["test"]) == sample["train"]
+
+
+def test_the_trial_file_leaks(real_data, capsys):
+    folder = real_data / "mcscript"
+    train = [folder / "train-data.xml", folder / "trial-data.xml"]
+    data = splits.load(Request(data=str(folder), train=train))
+    assert "Left out 15 training passages" in capsys.readouterr().err
+    assert len({passage.id for passage in data.train}) == len(data.train)
+
+
+def test_training_on_dev_leaves_no_dev_to_score(sample):
+    data = splits.load(Request(data="sample", train_on_dev=True))
+    assert [p.text for p in data.train] == [p.text for p in sample["train"] + sample["dev"]]
+    assert data.dev == []
+
+
+def test_pretraining_never_sees_a_passage_that_could_be_held_out():
+    with pytest.raises(UserError, match="every pretraining passage"):
+        splits.load(Request(data="sample", pretrain=str(splits.SAMPLE / "train-data.xml")))
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=splits.SAMPLE)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setattr(splits, "ADDRESS", f"http://127.0.0.1:{server.server_port}/")
+        monkeypatch.setenv("MCSCRIPT_CACHE", str(tmp_path))
+        yield server
+        server.shutdown()
+
+
+def test_downloads_are_kept_and_mended(server, monkeypatch, tmp_path, sample):
+    sums = {name: hashlib.sha256((splits.SAMPLE / name).read_bytes()).hexdigest() for name in splits.CHECKSUMS}
+    monkeypatch.setattr(splits, "CHECKSUMS", sums)
+    assert splits.load(Request()).test == sample["test"]
+    (tmp_path / "downloads" / "test-data.xml").write_text("<data>")
+    assert splits.load(Request()).test == sample["test"]
+    server.shutdown()
+    server.server_close()
+    assert splits.load(Request()).test == sample["test"]
+
+
+def test_a_failed_download_names_the_alternatives(server):
+    with pytest.raises(UserError, match=r"wrong checksum.*--data DIR.*--data sample"):
+        splits.load(Request())
+    server.shutdown()
+    server.server_close()
+    with pytest.raises(UserError, match=r"--data DIR.*--data sample"):
+        splits.load(Request())
