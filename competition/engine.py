@@ -69,7 +69,7 @@ class Engine:
 
     def _pretraining(self, job: Job) -> Job | None:
         model = job.member.model.pretraining()
-        if model is None or not (job.pretrain and job.pretrain.passages):
+        if isinstance(job.source, Fitted) or not (model and job.pretrain and job.pretrain.passages):
             return None
         return Job(replace(job.member, model=model, seed=0), job.pretrain)  # one for all seeds
 
@@ -91,45 +91,23 @@ class Engine:
         return Result(fitted, found) if (fitted := self._fitted(job, key)) else None
 
     def _compute(self, pending: dict[str, Job]) -> dict[str, Result]:
-        fitted = {key: self._fitted(job, key) for key, job in pending.items()}
-        pretrainings = {
-            key: before
+        pending = {
+            key: replace(job, source=self._fitted(job, key) or job.source)
             for key, job in pending.items()
-            if not fitted[key] and (before := self._pretraining(job))
         }
-        with machines.connect(self.scheduler, self.jobs) as (call, slots):
-            starts = dict(zip(pretrainings, self.run(list(pretrainings.values()))))
+        before = {
+            key: earlier for key, job in pending.items() if (earlier := self._pretraining(job))
+        }
+        starts = {
+            key: done.fitted.weights for key, done in zip(before, self.run(list(before.values())))
+        }
+        with machines.connect(self.scheduler, self.jobs) as (call, pool):
             corpus = self._corpora(list(pending.values()))
-
-            def complete(key: str) -> Result:
-                job, known = pending[key], fitted[key]
-                start = starts[key].fitted.weights if key in starts else None
-                work = Work(
-                    job.member.model,
-                    known.weights if known else corpus(job.source),  # type: ignore[arg-type]
-                    Training(job.member.seed, start),
-                    [corpus(target) for target in job.targets],
-                )
-                title = (
-                    f"{job.member.label} on {job.source.name}"
-                    if isinstance(job.source, Part)
-                    else ""
-                )
-                title = f"Asking {job.member.label}" if known else f"Training {title}"
-                try:
-                    with progress.task(title, None if known else 1) as advance:
-                        weights, seconds, predictions = call(work, advance)
-                except UserError as error:
-                    raise UserError(f"{job.member.label} failed: {error}") from error
-                if not known:
-                    cache.put("members", key, known := Fitted(key, weights, seconds))
-                for target, probabilities in zip(job.targets, predictions):
-                    cache.put("predictions", cache.digest(key, target.key), probabilities)
-                return Result(known, dict(zip((t.name for t in job.targets), predictions)))
-
-            with workers.pool(slots) as pool:
-                futures = {pool.submit(complete, key): key for key in pending}
-                return {futures[future]: future.result() for future in as_completed(futures)}
+            futures = {
+                pool.submit(_complete, call, corpus, job, key, starts.get(key)): key
+                for key, job in pending.items()
+            }
+            return {futures[future]: future.result() for future in as_completed(futures)}
 
     def _corpora(self, jobs: list[Job]) -> Callable[[Part], Corpus]:
         """Featurise each set of passages once, with the layers that any of the jobs needs."""
@@ -149,6 +127,35 @@ class Engine:
             return whole if part.positions is None else whole.subset(part.positions)
 
         return corpus
+
+
+def _complete(
+    call: machines.Call, corpus: Callable[[Part], Corpus], job: Job, key: str, start: Weights | None
+) -> Result:
+    """Have a worker do the job, and store what comes back at once."""
+    member, source = job.member, job.source
+    work = Work(
+        member.model,
+        corpus(source) if isinstance(source, Part) else source.weights,
+        Training(member.seed, start),
+        [corpus(target) for target in job.targets],
+    )
+    title = (
+        f"Training {member.label} on {source.name}"
+        if isinstance(source, Part)
+        else f"Asking {member.label}"
+    )
+    try:
+        with progress.task(title, 1) as advance:
+            weights, seconds, predictions = call(work, advance)
+    except UserError as error:
+        raise UserError(f"{member.label} failed: {error}") from error
+    if isinstance(source, Part):
+        source = Fitted(key, weights, seconds)
+        cache.put("members", key, source)
+    for target, probabilities in zip(job.targets, predictions):
+        cache.put("predictions", cache.digest(key, target.key), probabilities)
+    return Result(source, {target.name: p for target, p in zip(job.targets, predictions)})
 
 
 @dataclass(frozen=True)

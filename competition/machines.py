@@ -8,6 +8,7 @@ import subprocess
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import Any
 
@@ -52,12 +53,14 @@ def call_here(task: Task, advance: Advance) -> Any:
 
 
 @contextmanager
-def connect(scheduler: str | None, jobs: int | None) -> Iterator[tuple[Call, int]]:
-    """A way to run tasks, and how many to run at once."""
+def connect(scheduler: str | None, jobs: int | None) -> Iterator[tuple[Call, Executor]]:
+    """A way to run a task, and as many threads to do that from as there is room for."""
     if scheduler is None:
-        yield call_here, jobs or workers.default_jobs()
+        with workers.pool(jobs or workers.default_jobs()) as pool:
+            yield call_here, pool
         return
     try:
+        import dask
         from distributed import Client, KilledWorker
         from distributed.client import FutureCancelledError
     except ImportError as error:
@@ -80,10 +83,10 @@ def connect(scheduler: str | None, jobs: int | None) -> Iterator[tuple[Call, int
         except (KilledWorker, FutureCancelledError) as error:
             raise UserError("the cluster lost it; run again (finished work is kept)") from error
 
-    import dask
-
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-        yield call_there, jobs or max(4, sum(client.nthreads().values()))
+        slots = jobs or max(4, sum(client.nthreads().values()))
+        with workers.pool(slots, stop=client.close) as pool:
+            yield call_there, pool
 
 
 def _on_cluster(task: bytes, code: str) -> Any:

@@ -16,13 +16,14 @@ from models.contract import Model
 
 Recipe = tuple[str, Mapping[str, Any]]  # a model's name, and settings that differ from its defaults
 
+FULL: Recipe = ("trian", {})
+LIGHT: Recipe = (  # as strong, and wrong on other questions
+    "trian",
+    {"passage_lstm": False, "overlap": False, "vectors": "both", "dropout": 0.25, "epochs": 10},
+)
+LEXICAL: Recipe = ("lexical", {})
 # The default ensemble takes the first N, so that a larger one reuses a smaller one's members.
-MIX: list[Recipe] = [
-    ("trian", {}),
-    ("lexical", {}),
-    *[("trian", {})] * 7,
-]
-SHARES = {"trian": 2.0, "lexical": 1.0}  # of the vote, divided among the model's members
+MIX = [FULL, LEXICAL, LIGHT, FULL, LIGHT, FULL, LIGHT, FULL, LEXICAL]
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,8 @@ def plan(request: Request) -> list[Member]:
         seen[name] += 1
     if request.model:
         return members
-    scale = count / sum(SHARES[name] for name in seen)  # the mean weight is 1
-    return [replace(m, weight=scale * SHARES[m.name] / seen[m.name]) for m in members]
+    # In the mix each model has the same say, however many members it has. The mean weight is 1.
+    return [replace(member, weight=count / len(seen) / seen[member.name]) for member in members]
 
 
 def _overrides(request: Request, names: list[str]) -> dict[str, dict[str, Any]]:

@@ -27,7 +27,16 @@ from models.contract import Model
 
 FORMAT = 1
 # In the order of writing. With run.json first, a folder caught halfway is still known as ours.
-ENTRIES = "run.json stored probabilities.csv oof.csv submission.zip answer.txt metrics.json report.html".split()
+ENTRIES = (
+    "run.json",
+    "stored",
+    "probabilities.csv",
+    "oof.csv",
+    "submission.zip",
+    "answer.txt",
+    "metrics.json",
+    "report.html",
+)
 LIBRARIES = ("numpy", "scikit-learn", "spacy", "torch", "keras")
 
 Settings = dict[str, Any]  # all that decides a run's result, as JSON

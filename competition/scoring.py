@@ -20,7 +20,6 @@ class Score:
     total: int
 
 
-
 class Sheet:
     """The questions of some passages, laid out to mark many sets of probabilities quickly.
 
@@ -70,7 +69,8 @@ class Sheet:
         means = 100 * self.resampled(gains)
         low, high = np.percentile(means, [2.5, 97.5])
         p = min(1, 2 * (1 + min((means <= 0).sum(), (means >= 0).sum())) / RESAMPLES)
-        return f"{100 * gains.mean():+.2f} points (95% interval {low:+.2f} to {high:+.2f}, p = {p:.3f})"
+        interval = f"95% interval {low:+.2f} to {high:+.2f}"
+        return f"{100 * gains.mean():+.2f} points ({interval}, p = {p:.3f})"
 
     def resampled(self, values: np.ndarray) -> np.ndarray:
         """Bootstrap means. Whole passages are drawn, since their questions are not independent."""

@@ -1,6 +1,7 @@
 """The user's own vector and ConceptNet files."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from competition.data import files
 from competition.members import Member
@@ -8,7 +9,6 @@ from competition.request import Request
 from features import vectors
 from features.featurise import Sources
 from features.runtime.errors import UserError
-from pathlib import Path
 
 
 def resolve(request: Request, members: Sequence[Member]) -> Sources:

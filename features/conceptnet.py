@@ -5,6 +5,7 @@ import zlib
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -83,9 +84,7 @@ def relation_arrays(corpus: Corpus, content: np.ndarray, graph: Index) -> list[n
     arrays = []
     for example in corpus.examples:
         words = example.words.tolist()
-        pairs = [
-            graph.terms.get(f"{forms[a]}_{forms[b]}", unknown) for a, b in zip(words, words[1:])
-        ]
+        pairs = [graph.terms.get(f"{forms[a]}_{forms[b]}", unknown) for a, b in pairwise(words)]
         terms = np.array([singles[words], [*pairs, unknown]])
         terms[1, example.starts[1:] - 1] = unknown  # no pair spans two texts
         distinct, local = np.unique(terms, return_inverse=True)

@@ -18,7 +18,7 @@ class Word(NamedTuple):
     tag: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Example:
     """One passage with its questions and answers.
 
@@ -99,6 +99,13 @@ class Corpus:
 def number_questions(examples: Sequence[Example]) -> np.ndarray:
     firsts = np.cumsum([0, *(example.question_count for example in examples)])
     return np.concatenate([first + example.asked for first, example in zip(firsts, examples)])
+
+
+def against_rivals(own: np.ndarray, questions: np.ndarray) -> np.ndarray:
+    """[answers, 2 × features]: each answer's features, then their lead over its rivals' mean."""
+    totals = np.add.reduceat(own, np.flatnonzero(np.diff(questions, prepend=-1)))[questions]
+    rivals = (totals - own) / (np.bincount(questions)[questions, None] - 1)
+    return np.hstack([own, own - rivals], dtype=own.dtype)
 
 
 def encode(passages: Sequence[Passage], parsed: Mapping[str, Text]) -> Corpus:

@@ -101,7 +101,7 @@ class Builder:
         table = vectors.table(self.corpus.vocabulary, kind, self.sources.get(kind))
         words = np.concatenate([example.words for example in self.corpus.examples])
         spelled = np.array([word.text.isalpha() for word in self.corpus.vocabulary])
-        covered = table.any(1)[words[spelled[words]]]
+        covered = np.count_nonzero(table, 1)[words[spelled[words]]] > 0
         share = covered.sum() / max(1, len(covered))
         progress.say(f"{kind} vectors cover {share:.1%} of the words in {self.name}")
         return Layer(tables={kind: table})
@@ -119,6 +119,7 @@ class Builder:
         arrays = [match(example) for example in corpus.examples]
         for example, matches in zip(corpus.examples, arrays):
             matches["overlap"] = overlap(example, matches)
+            matches["company"] = overlap.company(example, matches)
         return Layer(arrays)
 
     def fourlang(self) -> Layer:

@@ -75,7 +75,7 @@ class Matcher:
         senses, *related = (stacked[i * len(words) : (i + 1) * len(words)] for i in range(4))
         links = [(relation @ senses.T).astype(bool) for relation in related]
         # One bit for each relation, in either direction, so that an example looks up once.
-        self.links = sum(
+        self.links: sparse.csr_array = sum(
             (link + link.T).astype(np.uint8) * 2**bit for bit, link in enumerate(links)
         )
 
@@ -84,9 +84,9 @@ class Matcher:
         words, local = np.unique(example.words, return_inverse=True)
 
         def pair_match(partners: np.ndarray) -> np.ndarray:
+            paired = (partners != positions) & (owners == owners[partners])
             keys = lemmas * len(self.lemmas) + lemmas[partners]
-            alone = (partners == positions) | (owners != owners[partners])
-            return same_key(owners, np.where(alone, -1 - positions, keys))
+            return same_key(owners, np.where(paired, keys, -1)) * paired
 
         positions = np.arange(len(lemmas))
         bigram = pair_match(np.roll(positions, -1))

@@ -65,13 +65,14 @@ class Overlap:
 
         in_passage = np.stack([match[name][0] for name in CHANNELS], 1)  # [tokens, channels]
         found, nearness = stems[0], match["cosine"][0]
+        best_found, worst_missing = (parts * found).max(-1), (parts * (1 - found)).max(-1)
         important = parts > 0.2
         classes = self.classes[example.words]
         columns = [
             *(shares @ in_passage),
             *(parts @ np.stack([found, 1 - found], 1)),
-            *(parts * found).max(-1),
-            *(parts * (1 - found)).max(-1),
+            *best_found,
+            *worst_missing,
             *np.where(important, nearness, 1).min(-1),
             *np.where(important, nearness, 0).max(-1),
             *(parts[[0, 2]] @ (classes * (1 - found)[:, None])),
@@ -83,9 +84,24 @@ class Overlap:
         ]
         polarity = self.polarity[example.words[example.starts[answers]]]
         # "Yes" and "no" overlap with nothing: their evidence is the question's, with a sign.
-        asked_cover = np.column_stack([shares[0] @ in_passage[:, 2:6], columns[6], columns[9]])
+        asked_cover = np.column_stack(
+            [shares[0] @ in_passage[:, 2:6], best_found[0], worst_missing[0]]
+        )
         signed = polarity[:, None] * (asked_cover - 0.5)
         return np.column_stack([*columns, polarity, signed]).astype(np.float32)
+
+    def company(self, example: Example, matches: dict[str, np.ndarray]) -> np.ndarray:
+        """[question and answer tokens, 2]: whether the passage has a token near the words of its
+        question, and near the other words of its own text."""
+        length, owners = example.passage_length, example.owners[example.passage_length :]
+        words = example.words[:length]
+        found = (matches["stem"][:, :length] > 0) * self.weights[words] * self.content[words]
+        distances = np.abs(np.arange(-12, 13))
+        near = convolve1d(found, np.exp(-distances / 5) * (distances > 0), mode="constant")
+        same = self.lemmas[example.words[length:], None] == self.lemmas[words]
+        questions = np.concatenate([np.arange(example.question_count + 1), example.question_rows])
+        best = [(same * near[texts]).max(1) for texts in (questions[owners], owners)]
+        return np.minimum(255, FULL / 2 * np.stack(best, 1)).astype(np.uint8)
 
     def _places(
         self, example: Example, match: dict[str, np.ndarray], shares: np.ndarray, novel: np.ndarray
@@ -98,7 +114,7 @@ class Overlap:
         owners = np.concatenate([sentences + 1, np.zeros(len(lemmas) - length, int)])
         cover = shares @ (same_key(owners, lemmas)[1:].T / np.float32(FULL))
         asked, answered, new = cover  # [answers, sentences] each
-        best = asked.argmax(1)
+        best, best_new = cover[[0, 2]].round(4).argmax(-1)  # rounding noise must not break ties
         padded = np.pad(new, [(0, 0), (1, 1)])
         negated = np.bincount(sentences, self.negations[example.words[:length]]) > 0
         columns = [
@@ -107,7 +123,7 @@ class Overlap:
             (asked + answered).max(1),
             *(padded[rows, best + step] for step in range(3)),
             negated[best] * asked.max(1),
-            negated[new.argmax(1)] * new.max(1),
+            negated[best_new] * new.max(1),
             best / len(negated),
         ]
 

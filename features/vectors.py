@@ -23,6 +23,7 @@ def table(vocabulary: Sequence[Word], kind: str, file: Path | None = None) -> np
     """[vocabulary, dimensions]; zero for unknown words. `kind` picks among the built-in sets."""
     spellings = [(word.text, word.text.lower(), word.lemma) for word in vocabulary]
     wanted = set(chain.from_iterable(spellings))
+    found: Mapping[str, np.ndarray]
     if file is None and kind == "glove":
         known = resources.pipeline().vocab
         size = known.vectors_length

@@ -62,7 +62,7 @@ def score_all(
     examples: Sequence[Example], size: int, score: Callable[[list[Example]], np.ndarray]
 ) -> np.ndarray:
     """[answers], in the examples' order, from `score(batch)`."""
-    found = {}
+    found: dict[int, np.ndarray] = {}
     for positions in batches(examples, size):
         batch = [examples[position] for position in positions]
         ends = np.cumsum([len(example.asked) for example in batch])

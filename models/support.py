@@ -21,6 +21,7 @@ class Support(Model):
         values, questions, correct = self._values(corpus), corpus.questions, corpus.correct
         scales = np.geomspace(0.1, 100, 40)
         fits = [np.log(softmax(scale * values, questions)[correct]).sum() for scale in scales]
+        training.advance(1)
         return {"scale": scales[np.argmax(fits)]}
 
     def scores(self, weights: Weights, corpus: Corpus) -> np.ndarray:

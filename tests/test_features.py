@@ -14,7 +14,9 @@ from features.records import Answer, Passage, Question
 from features.runtime import cache
 from features.runtime.errors import UserError
 
-QUESTION = Question("0", "Who bought a car?", (Answer("0", "2 cold dogs"), Answer("1", "ice cream")))
+QUESTION = Question(
+    "0", "Who bought a car?", (Answer("0", "2 cold dogs"), Answer("1", "ice cream"))
+)
 STORY = Passage("0", "Two hot poodles buy an automobile in summer", (QUESTION,))
 
 
@@ -75,19 +77,28 @@ def test_a_package_is_unpacked_in_part_and_fetched_again_if_damaged(monkeypatch,
 @pytest.mark.parametrize("name", ["vectors-glove.txt", "vectors-word2vec.txt"])
 @pytest.mark.parametrize(
     ("suffix", "save"),
-    [(".txt", bytes), (".gz", gzip.compress), (".txt", lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"))],
+    [
+        (".txt", bytes),
+        (".gz", gzip.compress),
+        (".txt", lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n")),
+    ],
 )
 def test_vector_files(tmp_path, name, suffix, save):
     path = tmp_path / f"vectors{suffix}"
     path.write_bytes(save((INPUTS / name).read_bytes()))
     size, found = vectors.read(path, {".", "café", "absent"})
     assert size == 3
-    assert {word: row.tolist() for word, row in found.items()} == {".": [1, 2, 3], "café": [7, 8, 9]}
+    assert {word: row.tolist() for word, row in found.items()} == {
+        ".": [1, 2, 3],
+        "café": [7, 8, 9],
+    }
 
 
 def test_binary_vectors_keep_only_wanted_rows(tmp_path):
     written = KeyedVectors(50)
-    written.add_vectors([f"w{i}é" for i in range(99)], np.random.default_rng(0).normal(size=(99, 50)))
+    written.add_vectors(
+        [f"w{i}é" for i in range(99)], np.random.default_rng(0).normal(size=(99, 50))
+    )
     written.save_word2vec_format(str(tmp_path / "v.bin.gz"), binary=True)
     _, found = vectors.read(tmp_path / "v.bin.gz", {"w98é"})
     assert found.keys() == {"w98é"}
@@ -96,7 +107,14 @@ def test_binary_vectors_keep_only_wanted_rows(tmp_path):
 
 @pytest.mark.parametrize(
     "content",
-    [(INPUTS / "vectors-error-page.txt").read_bytes(), b"", pickle.dumps({"a": [1.0]}), b"2 2\na 1 2\n", b"a 1 2\nb 1", b"a 1 nan"],
+    [
+        (INPUTS / "vectors-error-page.txt").read_bytes(),
+        b"",
+        pickle.dumps({"a": [1.0]}),
+        b"2 2\na 1 2\n",
+        b"a 1 2\nb 1",
+        b"a 1 nan",
+    ],
 )
 def test_other_files_are_not_vectors(tmp_path, content):
     (tmp_path / "v.txt").write_bytes(content)
@@ -112,7 +130,13 @@ def test_gensim_data_names(monkeypatch):
 
 
 def test_conceptnet_relates_words_and_pairs_in_both_directions(tmp_path):
-    rows = ["RelatedTo\tdog\tpoodle", "RelatedTo\thot\tcold", "Antonym\tcold\thot", "RelatedTo\tice cream\tsummer", "RelatedTo\tin\tcar"]
+    rows = [
+        "RelatedTo\tdog\tpoodle",
+        "RelatedTo\thot\tcold",
+        "Antonym\tcold\thot",
+        "RelatedTo\tice cream\tsummer",
+        "RelatedTo\tin\tcar",
+    ]
     (tmp_path / "c.tsv").write_text("\n".join(rows))
     corpus = featurise([STORY], ["conceptnet"], {"conceptnet": tmp_path / "c.tsv"})
     assert marked(corpus, "relation", 1) == {}
@@ -124,7 +148,11 @@ def test_the_official_dump_gives_its_strong_english_edges(tmp_path):
     def row(head, tail, weight):
         return f'/a/[/r/IsA/,{head}/,{tail}/]\t/r/IsA\t{head}\t{tail}\t{{"weight": {weight}}}\n'
 
-    rows = row("/c/en/dog/n", "/c/en/pet", 1.0) + row("/c/fr/chat", "/c/en/pet", 2) + row("/c/en/a", "/c/en/b", 0.5)
+    rows = (
+        row("/c/en/dog/n", "/c/en/pet", 1.0)
+        + row("/c/fr/chat", "/c/en/pet", 2)
+        + row("/c/en/a", "/c/en/b", 0.5)
+    )
     (tmp_path / "c.csv.gz").write_bytes(gzip.compress(rows.encode()))
     assert list(conceptnet.triples(tmp_path / "c.csv.gz")) == [("isa", "dog", "pet")]
     with pytest.raises(UserError, match="line 1"):

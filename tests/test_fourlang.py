@@ -38,12 +38,18 @@ def edges(text):
         ("The old bulb is not hot.", "bulb 0 old; hot 1 bulb; bulb 0 hot; hot 0 not"),
         ("The ladder is in the closet.", "in(ladder, closet)"),
         ("The dog that barked was fed by John.", "bark 1 dog; dog 0 bark; feed(john, dog)"),
-        ("I cut the top of the cake with a knife.", "cut(i, top); i 0 cut; has(cake, top); instrument(cut, knife)"),
+        (
+            "I cut the top of the cake with a knife.",
+            "cut(i, top); i 0 cut; has(cake, top); instrument(cut, knife)",
+        ),
         ("I want to swim.", "want(i, swim); i 0 want; swim 1 i"),
         ("She climbed out of the pool.", "climb 1 she; she 0 climb; notin(climb, pool)"),
         ("He sat next to the door.", "sit 1 he; he 0 sit; next_to(sit, door)"),
         ("We had no milk yesterday.", "has(we, milk); we 0 has; milk 0 not; at(has, yesterday)"),
-        ("I left because it rained.", "leave 1 i; i 0 leave; rain 1 it; it 0 rain; because(leave, rain)"),
+        (
+            "I left because it rained.",
+            "leave 1 i; i 0 leave; rain 1 it; it 0 rain; because(leave, rain)",
+        ),
     ],
 )
 def test_graphs(text, expected):
@@ -54,7 +60,11 @@ def test_graphs(text, expected):
     ("question", "answer", "expected"),
     [
         ("Who did it?", "John", "do(john, it); john 0 do"),
-        ("Which room did the light go out in?", "Bedroom.", "go 1 light; light 0 go; go 0 out; in(go, bedroom); bedroom 0 room"),
+        (
+            "Which room did the light go out in?",
+            "Bedroom.",
+            "go 1 light; light 0 go; go 0 out; in(go, bedroom); bedroom 0 room",
+        ),
         ("Where did they eat?", "In the kitchen.", "eat 1 they; they 0 eat; in(eat, kitchen)"),
         ("Where was the cake?", "In the oven", "in(cake, oven)"),
         ("How many eggs did they use?", "2", "use(they, egg); they 0 use; egg 0 two"),
@@ -67,10 +77,14 @@ def test_merging(question, answer, expected):
 
 def test_options():
     assert fourlang.graph("the kitchen door").edges == set()
-    assert fourlang.graph("the kitchen door", Options(modifiers=True)).edges == edges("door 0 kitchen")
+    assert fourlang.graph("the kitchen door", Options(modifiers=True)).edges == edges(
+        "door 0 kitchen"
+    )
     text = "I washed the cup and dried the plate."
     assert Edge("wash", 2, "plate") in fourlang.graph(text).edges
-    assert Edge("wash", 2, "plate") not in fourlang.graph(text, Options(share_arguments=False)).edges
+    assert (
+        Edge("wash", 2, "plate") not in fourlang.graph(text, Options(share_arguments=False)).edges
+    )
 
 
 def test_support():
@@ -88,16 +102,22 @@ def test_a_definition_takes_its_roots_edges():
 
 def test_expansion_decides_the_papers_question():
     passage = fourlang.graph(BEDROOM)
-    claims = [fourlang.merged("Which room did the light go out in?", a) for a in ("Kitchen.", "Bedroom.")]
+    claims = [
+        fourlang.merged("Which room did the light go out in?", a) for a in ("Kitchen.", "Bedroom.")
+    ]
     kitchen, bedroom = (fourlang.support(passage, claim) for claim in claims)
     assert kitchen == bedroom
-    kitchen, bedroom = (fourlang.support(fourlang.expanded(passage), fourlang.expanded(c)) for c in claims)
+    kitchen, bedroom = (
+        fourlang.support(fourlang.expanded(passage), fourlang.expanded(c)) for c in claims
+    )
     assert kitchen < bedroom
 
 
 def test_support_vectors_equal_support_word_by_word():
     question = Question("0", "Where?", (Answer("0", "the kitchen"), Answer("1", "a bedroom")))
-    corpus = featurise([Passage("0", "I sleep in a room for cooking near the kitchen.", (question,))], ["4lang"])
+    corpus = featurise(
+        [Passage("0", "I sleep in a room for cooking near the kitchen.", (question,))], ["4lang"]
+    )
     (example,) = corpus.examples
     entries = [(corpus.vocabulary[w].lemma, corpus.vocabulary[w].tag[0]) for w in example.words]
     definitions = define(entries)

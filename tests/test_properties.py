@@ -32,7 +32,12 @@ def questions(draw, name):
 @st.composite
 def data_sets(draw):
     return [
-        Passage(name, draw(texts.filter(bool)), tuple(draw(questions(q)) for q in draw(id_lists(1, 3))), draw(texts))
+        Passage(
+            name,
+            draw(texts.filter(bool)),
+            tuple(draw(questions(q)) for q in draw(id_lists(1, 3))),
+            draw(texts),
+        )
         for name in draw(id_lists(1, 4))
     ]
 
@@ -64,11 +69,17 @@ def test_any_probabilities_score_as_expected(folder, passages, seed):
     np.testing.assert_allclose(again, probabilities, atol=1e-8)
 
 
-@given(st.lists(st.tuples(texts, st.sampled_from([0.1, 0.4])), min_size=2, max_size=5), st.randoms())
+@given(
+    st.lists(st.tuples(texts, st.sampled_from([0.1, 0.4])), min_size=2, max_size=5), st.randoms()
+)
 def test_ties_do_not_depend_on_answer_order(options, random):
     def chosen(options):
-        question = Question("0", "", tuple(Answer(str(i), text) for i, (text, _) in enumerate(options)))
-        (choice,) = Sheet([Passage("0", "", (question,))]).choices(np.array([p for _, p in options]))
+        question = Question(
+            "0", "", tuple(Answer(str(i), text) for i, (text, _) in enumerate(options))
+        )
+        (choice,) = Sheet([Passage("0", "", (question,))]).choices(
+            np.array([p for _, p in options])
+        )
         return options[choice][0]
 
     assert chosen(options) == chosen(random.sample(options, len(options)))
@@ -77,7 +88,10 @@ def test_ties_do_not_depend_on_answer_order(options, random):
 @given(st.lists(st.integers(0, 27), max_size=10), st.integers(2, 7), st.integers(0, 99))
 def test_folds_keep_copies_together_and_are_even(sample, copied, count, seed):
     train = sample["train"]
-    copies = [Passage(f"c{i}", train[i].text.upper().replace(".", " ."), train[i].questions) for i in copied]
+    copies = [
+        Passage(f"c{i}", train[i].text.upper().replace(".", " ."), train[i].questions)
+        for i in copied
+    ]
     folds = splits.folds([*train, *copies], count, seed)
     assert folds[copied].tolist() == folds[len(train) :].tolist()
     sizes = np.bincount(folds, minlength=count)

@@ -14,13 +14,21 @@ from features.runtime.errors import UserError
 QUIZ = (INPUTS / "quiz.csv").read_text()
 ODD = (INPUTS / "odd-but-valid.xml").read_text(encoding="utf-8")
 HEADER = "passage,question,answer_a,answer_b"
-RACE = {"id": "m1", "article": "Sam ran.", "questions": ["Who?"], "options": [["Al", "Sam"]], "answers": ["B"]}
+RACE = {
+    "id": "m1",
+    "article": "Sam ran.",
+    "questions": ["Who?"],
+    "options": [["Al", "Sam"]],
+    "answers": ["B"],
+}
 
 
 @pytest.fixture
 def saved(tmp_path):
     def save(name, content, encoding="utf-8"):
-        (tmp_path / name).write_bytes(content.encode(encoding) if isinstance(content, str) else content)
+        (tmp_path / name).write_bytes(
+            content.encode(encoding) if isinstance(content, str) else content
+        )
         return tmp_path / name
 
     return save
@@ -106,7 +114,10 @@ def test_a_column_name_settles_how_labels_count(saved):
 
 
 def test_xml2json_with_only_children(saved):
-    answers = [{"@id": "0", "@text": "x", "@correct": "False"}, {"@id": "1", "@text": "y", "@correct": "True"}]
+    answers = [
+        {"@id": "0", "@text": "x", "@correct": "False"},
+        {"@id": "1", "@text": "y", "@correct": "True"},
+    ]
     questions = {"question": {"@id": "3", "@text": "q", "answer": answers}}
     for text in "story", {"#text": "story"}:
         document = {"data": {"instance": {"@id": "7", "text": text, "questions": questions}}}
@@ -144,7 +155,11 @@ def test_race_is_read_in_parts_and_never_unpacked(saved, tmp_path):
         ("a.xml", ODD[:400], "broken XML.*line"),
         ("a.xml", "", "broken XML"),
         ("a.xml", "<data/>", "no questions"),
-        ("a.xml", ODD.replace('correct="True" id="1" text="blue"', 'id="1" text="blue"'), "12, question 4 has 0 right"),
+        (
+            "a.xml",
+            ODD.replace('correct="True" id="1" text="blue"', 'id="1" text="blue"'),
+            "12, question 4 has 0 right",
+        ),
         ("a.xml", ODD.replace('"false"', '"true"'), "12, question 9 has 4 right"),
         ("a.xml", ODD.replace('"false"', '"maybe"'), "write True or False"),
         ("a.xml", ODD.replace("b-7", "12"), "two passages have the id 12"),
@@ -156,7 +171,11 @@ def test_race_is_read_in_parts_and_never_unpacked(saved, tmp_path):
         ("a.xml", '<!DOCTYPE data [<!ENTITY a SYSTEM "quiz.csv">]><data>&a;</data>', "entities"),
         ("a.xml", ODD.replace("&amp;", "&nbsp;"), "undefined entity"),
         ("a.xml", "<data>" + "<a/>" * 5000, "limit"),
-        ("a.xml", ODD.replace("Zoë", "a " * limits.PASSAGE_CHARACTERS), "passage 12, characters.*limit"),
+        (
+            "a.xml",
+            ODD.replace("Zoë", "a " * limits.PASSAGE_CHARACTERS),
+            "passage 12, characters.*limit",
+        ),
         ("a.csv", f"{HEADER},label\np,q,x,y,1", "from 0 or from 1.*label_from_0"),
         ("a.csv", f"{HEADER},label\np,q,2,1,2", "two ways"),
         ("a.csv", relabel("0", "1", "3"), "line 4: label '3'"),

@@ -10,7 +10,14 @@ from competition.submission import read_probabilities
 from features.runtime.errors import UserError
 
 GOLD = INPUTS / "odd-but-valid.xml"
-ROWS = "passage_id,question_id,answer_id,probability\n2,0,2,1\n2,0,1,1\n2,0,0,0\n1,1,1,.5\n1,1,0,.5\n1,0,0,.9\n"
+ROWS = """passage_id,question_id,answer_id,probability
+2,0,2,1
+2,0,1,1
+2,0,0,0
+1,1,1,.5
+1,1,0,.5
+1,0,0,.9
+"""
 
 
 def test_windows_answers(mcscript):
@@ -49,7 +56,12 @@ def test_outside_probabilities_join_by_id(tmp_path):
 
 @pytest.mark.parametrize(
     ("last", "message"),
-    [("", "lacks 1 .* first 1,0,1"), ("1,0,0,.9", "twice"), ("1,0,1,nan", "0 to 1"), ("1,0,1,7", "0 to 1")],
+    [
+        ("", "lacks 1 .* first 1,0,1"),
+        ("1,0,0,.9", "twice"),
+        ("1,0,1,nan", "0 to 1"),
+        ("1,0,1,7", "0 to 1"),
+    ],
 )
 def test_bad_outside_probabilities(tmp_path, last, message):
     (tmp_path / "p.csv").write_text(ROWS + last)

@@ -58,7 +58,10 @@ def server(monkeypatch, tmp_path):
 
 
 def test_downloads_are_kept_and_mended(server, monkeypatch, tmp_path, sample):
-    sums = {name: hashlib.sha256((splits.SAMPLE / name).read_bytes()).hexdigest() for name in splits.CHECKSUMS}
+    sums = {
+        name: hashlib.sha256((splits.SAMPLE / name).read_bytes()).hexdigest()
+        for name in splits.CHECKSUMS
+    }
     monkeypatch.setattr(splits, "CHECKSUMS", sums)
     assert splits.load(Request()).test == sample["test"]
     (tmp_path / "downloads" / "test-data.xml").write_text("<data>")

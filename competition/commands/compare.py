@@ -34,10 +34,14 @@ def run(folders: Sequence[Path], split: str | None = None, show: int = 20) -> No
     shifts = np.bincount(sheet.questions, np.abs(after - before) * sheet.correct)
     flipped = [number for number in np.argsort(-shifts, kind="stable") if gains[number]]
     rows = []
-    for number, *chosen in zip(flipped[:show], *(sheet.choices(p)[flipped] for p in (before, after))):
+    for number, *chosen in zip(
+        flipped[:show], *(sheet.choices(p)[flipped] for p in (before, after))
+    ):
         passage, question = sheet.asked[number]
         change = "gained" if gains[number] > 0 else "lost"
-        rows.append([f"{passage.id},{question.id}", change, question.text, *(answers[i] for i in chosen)])
+        rows.append(
+            [f"{passage.id},{question.id}", change, question.text, *(answers[i] for i in chosen)]
+        )
     if rows:
         terminal.print_table(["id", "", "question", "first chose", "second chose"], rows)
     if len(flipped) > show:
@@ -46,6 +50,9 @@ def run(folders: Sequence[Path], split: str | None = None, show: int = 20) -> No
 
 def _comparable(first: Outcome, second: Outcome) -> bool:
     def content(outcome: Outcome) -> list[object]:
-        return [(p.id, p.text, [(q.id, q.text, q.answers) for q in p.questions]) for p in outcome.passages]
+        return [
+            (p.id, p.text, [(q.id, q.text, q.answers) for q in p.questions])
+            for p in outcome.passages
+        ]
 
     return is_labelled(first.passages) and content(first) == content(second)

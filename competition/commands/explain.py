@@ -15,11 +15,11 @@ from competition.report.explanation import Candidate, Explanation
 from competition.run_folder import Run
 from competition.scoring import Sheet
 from features import fourlang
+from features.corpus import Corpus
 from features.featurise import featurise
 from features.records import Answer, Passage, Question
 from features.runtime.errors import UserError
 from features.runtime.progress import Advance
-from features.corpus import Corpus
 from models.contract import Model, Weights, unwatched
 from models.trian import TrianFamily
 
@@ -42,7 +42,9 @@ def run(
         choices = tuple(Answer(str(number), text) for number, text in enumerate(answers))
         (story,) = checked([Passage("0", passage, (Question("0", question, choices),))])
         (asked,) = story.questions
-        probabilities = ensemble.blend(ensemble.consult(Engine(trained.sources), trained.fitted, [story]))
+        probabilities = ensemble.blend(
+            ensemble.consult(Engine(trained.sources), trained.fitted, [story])
+        )
     else:
         raise UserError("give either PASSAGE_ID,QUESTION_ID or --passage, --question and --answers")
 
@@ -52,7 +54,9 @@ def run(
     for answer, probability in zip(asked.answers, probabilities):
         claim = fourlang.merged(asked.text, answer.text)
         support = fourlang.support(premise, fourlang.expanded(claim))
-        candidates.append(Candidate(answer, probability, claim, claim.edges & premise.edges, support))
+        candidates.append(
+            Candidate(answer, probability, claim, claim.edges & premise.edges, support)
+        )
     found = Explanation(asked.text, words, attention, candidates)
     explanation.show(found)
     if picture:
@@ -66,10 +70,14 @@ def _look_up(trained: Run, split: str, ids: str) -> tuple[Passage, Question, np.
         for number, (passage, question) in enumerate(sheet.asked):
             if [passage.id, question.id] == [part.strip() for part in ids.split(",")]:
                 return passage, question, outcome.ensemble[sheet.questions == number]
-    raise UserError(f"the run has no {split} question {ids}; write the ids as in 12,4 or try --split")
+    raise UserError(
+        f"the run has no {split} question {ids}; write the ids as in 12,4 or try --split"
+    )
 
 
-def _attention(trained: Run, story: Passage, asked: Question) -> tuple[list[str], np.ndarray | None]:
+def _attention(
+    trained: Run, story: Passage, asked: Question
+) -> tuple[list[str], np.ndarray | None]:
     """The passage's words, and the weights that the first TriAN member gives them."""
     member = next((m for m in trained.fitted if isinstance(m.model, TrianFamily)), None)
     corpus = featurise([story], member.model.layers if member else (), trained.sources)

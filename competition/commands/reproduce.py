@@ -27,7 +27,9 @@ def run(name: str, request: Request) -> None:
         fix = "add --pretrain RACE.tar.gz:middle" if table.pretrained else "drop --pretrain"
         raise UserError(f"table {name} is{' not' * (not table.pretrained)} pretrained; {fix}")
     rows = [_members(row, table, request) for row in table.rows]
-    engine = Engine(sources.resolve(request, [m for row in rows for m in row]), request.jobs, request.scheduler)
+    engine = Engine(
+        sources.resolve(request, [m for row in rows for m in row]), request.jobs, request.scheduler
+    )
     data = splits.load(request)
     scored = {"dev": data.dev, "test": data.test}
     if name == "4lang-baseline":  # nothing that it learns changes a choice
@@ -40,7 +42,12 @@ def run(name: str, request: Request) -> None:
     found = [[next(results).probabilities for _ in row] for row in rows]
     for split, passages in scored.items():
         votes = np.array([[seed[split] for seed in row] for row in found])  # [rows, seeds, answers]
-        _print(table, split, Sheet(passages), votes.mean(1, keepdims=True) if table.ensembled else votes)
+        _print(
+            table,
+            split,
+            Sheet(passages),
+            votes.mean(1, keepdims=True) if table.ensembled else votes,
+        )
 
 
 def _members(row: Row, table: Table, request: Request) -> list[Member]:
@@ -50,12 +57,17 @@ def _members(row: Row, table: Table, request: Request) -> list[Member]:
 
 
 def _wh_questions(passages: Sequence[Passage]) -> list[Passage]:
-    kept = (replace(p, questions=tuple(q for q in p.questions if WH_QUESTION.search(q.text))) for p in passages)
+    kept = (
+        replace(p, questions=tuple(q for q in p.questions if WH_QUESTION.search(q.text)))
+        for p in passages
+    )
     return [passage for passage in kept if passage.questions]
 
 
 def _print(table: Table, split: str, sheet: Sheet, votes: np.ndarray) -> None:
-    credit = np.array([[sheet.credit(seed) for seed in row] for row in votes])  # [rows, seeds, questions]
+    credit = np.array(
+        [[sheet.credit(seed) for seed in row] for row in votes]
+    )  # [rows, seeds, questions]
     lines = []
     for number, (row, own, first) in enumerate(zip(table.rows, credit, votes[:, 0]), 1):
         spread = f" ± {100 * own.mean(1).std(ddof=1):.2f}" if len(own) > 1 else ""

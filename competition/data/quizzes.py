@@ -147,7 +147,7 @@ def _right_answers(items: list[Item]) -> dict[int, int]:
         if len(best) < len(labelled):
             item = labelled[len(best)]
             raise UserError(
-                f"line {item.line}: {column} {item.cells[column][:40]!r} names none of its answers; "
+                f"line {item.line}: {column} {item.cells[column][:40]!r} names no answer; "
                 "use numbers, letters or the answer's text, the same way on every row"
             )
         if any(len(attempt) == len(best) and attempt != best for attempt in attempts):

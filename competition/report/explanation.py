@@ -52,13 +52,17 @@ def show(found: Explanation) -> None:
     if found.attention is None:
         screen.print(" ".join(words), "\nThe run has no TriAN member, so nothing is shaded.")
     else:
-        screen.print(Text.assemble(*((f"{w} ", f"black on {s}") for w, s in zip(words, found.shades))))
+        screen.print(
+            Text.assemble(*((f"{w} ", f"black on {s}") for w, s in zip(words, found.shades)))
+        )
         top = (f"{words[i]} {found.attention[i]:.0%}" for i in np.argsort(-found.attention)[:5])
         screen.print("TriAN attends most to:", ", ".join(top))
     screen.print(f"\n{terminal.printable(found.question)}", style="bold")
     for candidate in found.candidates:
         screen.print(f"\n{terminal.printable(candidate.title)}", style="bold")
-        screen.print(f"  4lang support {candidate.support:.2f} once expanded; + marks supported edges")
+        screen.print(
+            f"  4lang support {candidate.support:.2f} once expanded; + marks supported edges"
+        )
         for edge in sorted(candidate.graph.edges):
             mark, style = ("+", "green") if edge in candidate.supported else (" ", "dim")
             screen.print(f"  {mark} {terminal.printable(str(edge))}", style=style)
@@ -102,7 +106,11 @@ def _draw_graph(axes: Any, candidate: Candidate) -> None:
         return
     places = networkx.kamada_kawai_layout(networkx.Graph(network))
     edges = list(network.edges(keys=True, data=True))
-    shape = {"ax": axes, "node_size": 1300, "connectionstyle": [f"arc3,rad={r}" for r in (0.15, 0.4, 0.65)]}
+    shape = {
+        "ax": axes,
+        "node_size": 1300,
+        "connectionstyle": [f"arc3,rad={r}" for r in (0.15, 0.4, 0.65)],
+    }
     colours = [GREEN if data["supported"] else GREY for *_, data in edges]
     networkx.draw_networkx_edges(network, places, edge_color=colours, width=1.8, **shape)
     labels = {tuple(edge): data["label"] for *edge, data in edges}

@@ -19,16 +19,16 @@ from features.runtime.errors import UserError
 
 T = TypeVar("T")
 BYTES_PER_WORKER = 2 * 2**30
-ONE_THREAD = {
-    name: "1"
-    for name in (
+ONE_THREAD = dict.fromkeys(
+    (
         "OMP_NUM_THREADS",
         "MKL_NUM_THREADS",
         "OPENBLAS_NUM_THREADS",
         "TF_NUM_INTRAOP_THREADS",
         "TF_NUM_INTEROP_THREADS",
-    )
-}
+    ),
+    "1",
+)
 _running: set[subprocess.Popen[bytes]] = set()
 
 
@@ -100,15 +100,21 @@ def serve() -> None:
         reply("error", error)
 
 
+def kill_all() -> None:
+    for process in list(_running):
+        process.kill()
+
+
 @contextmanager
-def pool(jobs: int) -> Iterator[ThreadPoolExecutor]:
-    """Threads to `call` from. Leaving the block early, as on Ctrl-C, stops every worker."""
+def pool(jobs: int, stop: Callable[[], None] = kill_all) -> Iterator[ThreadPoolExecutor]:
+    """Threads to `call` from. Leaving the block early, as on Ctrl-C, stops their work."""
     threads = ThreadPoolExecutor(jobs)
     try:
         yield threads
-    except BaseException:
-        threads.shutdown(wait=False, cancel_futures=True)
-        for process in list(_running):
-            process.kill()
-        raise
-    threads.shutdown()
+    finally:
+        ending = threading.Thread(target=threads.shutdown, kwargs={"cancel_futures": True})
+        ending.start()
+        ending.join(0.1)
+        while ending.is_alive():  # again and again: a thread may be about to start its worker
+            stop()
+            ending.join(0.1)

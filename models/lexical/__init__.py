@@ -1,19 +1,21 @@
 """Gradient boosting on overlap features, word crosses and similar training stories."""
 
+from typing import Annotated
+
 import numpy as np
+from pydantic import Field
 
 from features.corpus import Corpus
-from models.contract import Epochs, Model, Rate, Size, Training, Weights
+from models.contract import Count, Model, Rate, Training, Weights
 
 
 class Lexical(Model):
-    trees: Epochs = 300
-    leaves: Size = 16
+    trees: Annotated[int, Field(ge=1, le=10_000)] = 800
+    leaves: Annotated[int, Field(ge=2, le=1000)] = 8
     learning_rate: Rate = 0.03
     word_penalty: Rate = 1.0
-    neighbours: int = 20
+    neighbours: Count = 30
     fourlang: bool = True
-    x: str = ""
 
     @property
     def layers(self) -> set[str]:

@@ -9,6 +9,7 @@ from features.corpus import Corpus
 from models.contract import Weights
 
 COLUMNS = 2**18
+SAME_STORY = 0.8  # cosine; different stories of one scenario stay far below
 
 
 def remember(corpus: Corpus) -> Weights:
@@ -35,40 +36,45 @@ def remember(corpus: Corpus) -> Weights:
 
 
 def consult(memory: Weights, corpus: Corpus, count: int, is_training: bool) -> np.ndarray:
-    """[answers, features]. A training story is never its own neighbour."""
+    """[answers, features] from each story's `count` nearest training stories."""
     asking = remember(corpus)
-    known, new = (
-        sparse.csr_matrix(
-            (side["bag_values"], side["bag_columns"], side["bag_starts"]),
-            (len(side["bag_starts"]) - 1, COLUMNS),
-        )
-        for side in (memory, asking)
-    )
-    used, = np.nonzero(known.getnnz(0) + new.getnnz(0))
+    known, new = _bags(memory), _bags(asking)
+    used = np.flatnonzero(known.getnnz(0) + new.getnnz(0))
     known, new = known[:, used], new[:, used]
     stories = known[memory["passage_rows"]]
-    sign = np.where(memory["correct"], 1.0, -1.0)
+    by_word = stories.T.tocsr()
+    starts = np.searchsorted(memory["owners"], np.arange(stories.shape[0] + 1))
     rows = []
-    for number, (first, example) in enumerate(zip(asking["passage_rows"], corpus.examples)):
+    for first, example in zip(asking["passage_rows"], corpus.examples):
         texts = new[first : first + len(example.starts) - 1].toarray()  # [texts, words]
-        likeness = stories @ texts[0]
-        if is_training:
-            likeness[likeness > 0.95] = 0
-        nearest = np.argsort(-likeness, kind="stable")[:count]
-        closeness = np.zeros(len(likeness))
-        closeness[nearest] = likeness[nearest] ** 2 / (1e-9 + (likeness[nearest] ** 2).mean())
-        cases = np.flatnonzero(closeness[memory["owners"]])
-        weight = closeness[memory["owners"][cases]]
         questions, answers = texts[example.question_rows], texts[example.answer_rows]
+        likeness = (new[first] @ by_word).toarray()[0]
+        if is_training:  # a story must not look up its own answers, nor a copy's
+            likeness[likeness > SAME_STORY] = 0
+        nearest = np.argsort(-likeness, kind="stable")[:count]
+        closeness = likeness[nearest] ** 2 / (1e-9 + (likeness[nearest] ** 2).mean())
+
+        # Cases are the neighbours' answers. Each votes for ours as far as the two are alike.
+        cases = np.concatenate([np.arange(starts[n], starts[n + 1]) for n in nearest])
         alike_questions = questions @ known[memory["question_rows"][cases]].T  # [answers, cases]
         alike_answers = answers @ known[memory["answer_rows"][cases]].T
+        weight, right = np.repeat(closeness, np.diff(starts)[nearest]), memory["correct"][cases]
         columns = []
         for relevance in weight * np.ones_like(alike_questions), weight * alike_questions**4:
             votes = relevance * alike_answers**2
-            columns += [votes @ sign[cases] / (0.5 + votes.sum(1)), votes @ (sign[cases] > 0), votes @ (sign[cases] < 0), relevance.sum(1)]
-        usual = closeness[nearest] @ (stories[nearest] > 0) / len(nearest)  # [words]
+            ayes, noes = votes @ right, votes @ ~right
+            columns += [(ayes - noes) / (0.5 + ayes + noes), ayes, noes, relevance.sum(1)]
+
+        # A word that such stories usually have can be true even though this one leaves it out.
+        usual = closeness @ (stories[nearest] > 0) / len(nearest)  # [words]
         absent = texts[0] == 0
-        for text in answers, questions:
-            columns += [text**2 @ usual, text**2 @ (usual * absent), text**2 @ ((1 - usual) * ~absent), text**2 @ ((1-usual)**4 * absent)]
-        rows.append(np.column_stack(columns))
+        kinds = np.stack(
+            [usual, usual * absent, (1 - usual) * ~absent, (1 - usual) ** 4 * absent], 1
+        )
+        rows.append(np.column_stack([*columns, answers**2 @ kinds, questions**2 @ kinds]))
     return np.concatenate(rows)
+
+
+def _bags(memory: Weights) -> sparse.csr_matrix:
+    parts = memory["bag_values"], memory["bag_columns"], memory["bag_starts"]
+    return sparse.csr_matrix(parts, (len(memory["bag_starts"]) - 1, COLUMNS))

@@ -1,10 +1,9 @@
 """Boosted trees over the overlap features, the word model's score and the neighbours' votes."""
 
 import numpy as np
-from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from features.corpus import Corpus
+from features.corpus import Corpus, against_rivals
 from models.contract import Training, Weights
 from models.lexical import Lexical, neighbours, trees, words
 
@@ -18,7 +17,10 @@ def fit(model: Lexical, corpus: Corpus, training: Training) -> Weights:
     right, wrong = words.contests(corpus.questions, corpus.correct)
     margins = crosses[right] - crosses[wrong]
     weights = neighbours.remember(corpus)
-    weights |= {"word_columns": columns, "word_weights": words.fit_contests(margins, model.word_penalty)}
+    weights |= {
+        "word_columns": columns,
+        "word_weights": words.fit_contests(margins, model.word_penalty),
+    }
 
     # The trees must see the word model as it does on stories that it has not seen.
     folds = np.random.default_rng(training.seed).permutation(len(corpus.examples)) % INNER_FOLDS
@@ -49,7 +51,6 @@ def fit(model: Lexical, corpus: Corpus, training: Training) -> Weights:
 
 def scores(model: Lexical, weights: Weights, corpus: Corpus) -> np.ndarray:
     word_scores = words.crosses(corpus)[:, weights["word_columns"]] @ weights["word_weights"]
-    if "words" in model.x: return word_scores
     # A tree's output is the log-odds against the rivals, so the gap between two counts it twice.
     return trees.predict(weights, _rows(model, weights, corpus, word_scores, is_training=False)) / 2
 
@@ -57,13 +58,10 @@ def scores(model: Lexical, weights: Weights, corpus: Corpus) -> np.ndarray:
 def _rows(
     model: Lexical, weights: Weights, corpus: Corpus, word_scores: np.ndarray, is_training: bool
 ) -> np.ndarray:
-    """Each answer's features, and by how much they exceed the mean of its rivals'."""
     parts = [word_scores, corpus.stacked("overlap")]
     if model.neighbours:
         parts.append(neighbours.consult(weights, corpus, model.neighbours, is_training))
     if model.fourlang:
         parts.append(corpus.stacked("graph_support"))
-    own, questions = np.column_stack(parts), corpus.questions
-    members = sparse.csr_array((np.ones(len(own)), (questions, np.arange(len(own)))))
-    rivals = ((members @ own)[questions] - own) / (np.bincount(questions)[questions, None] - 1)
-    return np.hstack([own, own - rivals]).round(4)  # rounding noise must not pick a branch
+    rows = against_rivals(np.column_stack(parts), corpus.questions)
+    return rows.round(4)  # rounding noise must not pick a branch

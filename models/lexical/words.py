@@ -48,10 +48,15 @@ def contests(questions: np.ndarray, correct: np.ndarray) -> tuple[np.ndarray, np
     return np.flatnonzero(correct)[questions[wrong]], wrong
 
 
-def fit_contests(margins: sparse.csr_matrix | np.ndarray, penalty: float) -> np.ndarray:
+def fit_contests(margins: sparse.csr_matrix, penalty: float) -> np.ndarray:
     """Weights under which each row, a right answer minus a wrong one, scores above zero."""
-    mirrored = sparse.vstack([sparse.csr_matrix(margins), -sparse.csr_matrix(margins)])
+    mirrored = sparse.vstack([margins, -margins])
     regression = LogisticRegression(
-        C=0.5 / penalty, solver="liblinear", dual=True, fit_intercept=False, tol=0.01, random_state=0
+        C=0.5 / penalty,
+        solver="liblinear",
+        dual=True,
+        fit_intercept=False,
+        tol=0.01,
+        random_state=0,
     )
     return regression.fit(mirrored, np.repeat([1, 0], margins.shape[0])).coef_[0]

@@ -19,7 +19,12 @@ class TrianFamily(Network):
     @property
     def layers(self) -> set[str]:
         optional = {"4lang": self.fourlang, "conceptnet": self.conceptnet}
-        return {"traits", "matches", *self.vector_sets, *(name for name, on in optional.items() if on)}
+        return {
+            "traits",
+            "matches",
+            *self.vector_sets,
+            *(name for name, on in optional.items() if on),
+        }
 
     def fit(self, corpus: Corpus, training: Training) -> Weights:
         from models.trian.training import fit
@@ -56,13 +61,13 @@ class Trian2018(TrianFamily):
 class Trian(TrianFamily):
     """Its tuned descendant."""
 
-    width: Size = 96
     hidden: Size = 48
+    passage_lstm: bool = True
+    overlap: bool = True  # whether it also sees the lexical model's overlap features
     tuned_words: Count = 200
     fourlang: bool = True
-    epochs: Epochs = 6
+    epochs: Epochs = 9
     batch_passages: Size = 6
     learning_rate: Rate = 0.002
     dropout: Share = 0.2
     word_dropout: Share = 0.1
-    x: str = ""

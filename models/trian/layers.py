@@ -57,11 +57,6 @@ def _similar_lengths(lengths: Tensor) -> list[Tensor]:
     return [order[:cut], order[cut:]] if savings.max() > 200 else [order]
 
 
-def attend(logits: Tensor, mask: Tensor, values: Tensor) -> Tensor:
-    """The mean of values [..., n, d] under a softmax of logits [..., m, n]: [..., m, d]."""
-    return logits.masked_fill(~mask, NEVER).softmax(-1) @ values
-
-
 def log_softmax_within(logits: Tensor, groups: Tensor) -> Tensor:
     """A log-softmax over each group of logits [n]. `groups` [n] ascends from 0."""
     blank = logits.new_zeros(int(groups[-1]) + 1)

@@ -1,27 +1,31 @@
 """TriAN as published (Wang et al. 2018), with the 4lang inputs of Gémes, Kovács and Recski."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from features.corpus import Example
-from models.batching import padded
 from models.trian import Trian2018
-from models.trian.layers import BiLSTM, Dropout, attend, embedding
-from models.trian.lexicon import TAG_ROWS, Lexicon
+from models.trian.inputs import ENTITY_ROWS, RELATION_ROWS, SUPPORT_ROWS, TAG_ROWS
+from models.trian.layers import NEVER, BiLSTM, Dropout, embedding
 
-ENTITY_ROWS, RELATION_ROWS, SUPPORT_ROWS = 20, 256, 101
+
+def attend(logits: Tensor, mask: Tensor, values: Tensor) -> Tensor:
+    """The mean of values [rows, n, d] under a softmax of logits [rows, m, n]: [rows, m, d]."""
+    return masked(logits, mask).softmax(-1) @ values
+
+
+def masked(logits: Tensor, mask: Tensor) -> Tensor:
+    return logits.masked_fill(~mask[:, None], NEVER)
 
 
 class PublishedNetwork(nn.Module):
     """Scores one (passage, question, answer) triple per row."""
 
-    def __init__(self, model: Trian2018, dimensions: int) -> None:
+    def __init__(self, model: Trian2018, example: Mapping[str, Tensor]) -> None:
         super().__init__()
         self.model = model
+        dimensions = example["passage_vectors"].shape[2]
         state, support = 2 * model.hidden, 10 * model.fourlang
         self.offsets = nn.Embedding(model.tuned_words + 2, dimensions, padding_idx=0)
         nn.init.zeros_(self.offsets.weight)
@@ -43,46 +47,12 @@ class PublishedNetwork(nn.Module):
         self.question_pool = nn.Linear(state, 1)
         self.answer_pool = nn.Linear(state, 1)
         self.passage_pool = nn.Linear(state, state)
+        self.focus = nn.Softmax(-1)
         self.passage_score = nn.Linear(state, state)
         self.question_score = nn.Linear(state, state)
 
-    def collate(self, examples: Sequence[Example], lexicon: Lexicon) -> dict[str, np.ndarray]:
-        """Padded arrays. A passage's own come once; "passage" says which is each row's."""
-        rows = defaultdict(list)
-        for example in examples:
-            passage, arrays = example.span(0), example.arrays
-            words = example.words[passage]
-            # Zipf is log10 of a word's count in a billion words; Wikipedia had about two billion.
-            frequency = 0.1 * np.log(2 * 10 ** lexicon.zipf[words] + 10)
-            rows["passage_words"].append(words + 1)
-            rows["passage_entities"].append(arrays["entities"].astype(int))
-            for question, answer in zip(example.question_rows, example.answer_rows):
-                rows["question_words"].append(example.words[example.span(question)] + 1)
-                rows["answer_words"].append(example.words[example.span(answer)] + 1)
-                found = [
-                    (arrays[name][text, passage] > 0) * lexicon.content[words]
-                    for name in ("word", "lemma")
-                    for text in (question, answer)
-                ]
-                rows["passage_features"].append(np.stack([*found, frequency], 1, dtype=np.float32))
-                for name in {"relation", "support"} & arrays.keys():
-                    both = arrays[name][[question, answer], passage]
-                    rows[f"passage_{name}s"].append(both.T.astype(int))
-                if self.model.fourlang:
-                    supports = arrays["support"][answer, example.span(question)]
-                    rows["question_supports"].append(supports.astype(int))
-        batch = {name: padded(parts) for name, parts in rows.items()}
-        for text in "passage", "question", "answer":
-            words = batch.pop(f"{text}_words") - 1
-            batch[f"{text}_mask"] = words >= 0
-            batch[f"{text}_vectors"] = lexicon.vectors[words]
-            batch[f"{text}_offsets"] = lexicon.offsets[words]
-            batch[f"{text}_tags"] = lexicon.tags[words]
-        batch["passage"] = np.repeat(np.arange(len(examples)), [len(e.asked) for e in examples])
-        return batch
-
-    def forward(self, batch: Mapping[str, Tensor]) -> Tensor:
-        """[rows], logits."""
+    def forward(self, batch: Mapping[str, Tensor]) -> list[Tensor]:
+        """One output: [rows], logits."""
         drop, row = self.dropout, batch["passage"]
         passage, question, answer = (
             drop(batch[f"{text}_vectors"] + self.offsets(batch[f"{text}_offsets"]))
@@ -97,7 +67,7 @@ class PublishedNetwork(nn.Module):
         passage = passage.index_select(0, row)  # [rows, passage tokens, dimensions]
 
         def align(queries: Tensor, keys: Tensor, mask: Tensor, values: Tensor) -> Tensor:
-            return drop(attend(queries.relu() @ keys.relu().mT, mask[:, None], values))
+            return drop(attend(queries.relu() @ keys.relu().mT, mask, values))
 
         to_question, answer_to_question = self.passage_to_question, self.answer_to_question
         passage_inputs = [
@@ -110,7 +80,9 @@ class PublishedNetwork(nn.Module):
         question_inputs = [question, drop(self.tags(batch["question_tags"]))]
         answer_inputs = [
             answer,
-            align(answer_to_question(answer), answer_to_question(question), question_mask, question),
+            align(
+                answer_to_question(answer), answer_to_question(question), question_mask, question
+            ),
             align(self.answer_to_passage(answer), passage_keys, passage_mask, passage),
         ]
         if self.model.conceptnet:
@@ -125,13 +97,18 @@ class PublishedNetwork(nn.Module):
         answer = self.encode(self.answer_lstm, answer_inputs, answer_mask)
 
         # Pool: [rows, 1, 2 × hidden] each.
-        question = attend(self.question_pool(question).mT, question_mask[:, None], question)
-        answer = attend(self.answer_pool(answer).mT, answer_mask[:, None], answer)
-        passage = attend(self.passage_pool(question) @ passage.mT, passage_mask[:, None], passage)
-        return ((self.passage_score(passage) + self.question_score(question)) * answer).sum((1, 2))
+        question = attend(self.question_pool(question).mT, question_mask, question)
+        answer = attend(self.answer_pool(answer).mT, answer_mask, answer)
+        passage = (
+            self.focus(masked(self.passage_pool(question) @ passage.mT, passage_mask)) @ passage
+        )
+        return [
+            ((self.passage_score(passage) + self.question_score(question)) * answer).sum((1, 2))
+        ]
 
     def encode(self, lstm: BiLSTM, inputs: list[Tensor], mask: Tensor) -> Tensor:
         real = mask.flatten().nonzero()[:, 0]
-        states = self.dropout(lstm(torch.cat(inputs, 2).flatten(0, 1).index_select(0, real), mask.sum(1)))
+        tokens = torch.cat(inputs, 2).flatten(0, 1).index_select(0, real)
+        states = self.dropout(lstm(tokens, mask.sum(1)))
         rows = states.new_zeros(mask.numel(), states.shape[1]).index_copy(0, real, states)
         return rows.view(*mask.shape, -1)

@@ -17,6 +17,7 @@ class Zmu(Network):
     frequent_words: Count = 20
     keep_answerable: bool = True  # off, "yes" and "no" are dropped like any other word
     augment: bool = True
+    x: str = ""
     hidden: Size = 64
     epochs: Epochs = 6
     batch_passages: Size = 8

@@ -1,6 +1,6 @@
 """ZMU's networks. A mask is 1 for real tokens and 0 for padding, which never alters a score."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import keras
 import tensorflow as tf
@@ -10,6 +10,14 @@ from models.zmu import Zmu
 
 Tensor = Any
 NEVER = -1e4  # a logit that vanishes in a softmax
+
+
+class Encoded(NamedTuple):
+    states: Tensor  # [texts, tokens, size]
+    lengths: Tensor
+
+    def take(self, rows: Tensor) -> "Encoded":
+        return Encoded(tf.gather(self.states, rows), tf.gather(self.lengths, rows))
 
 
 def mask_of(rows: Tensor, lengths: Tensor) -> Tensor:
@@ -73,48 +81,59 @@ class Recurrence(layers.Layer):
 
 
 class ZmuNetwork(keras.Model):
+    """One encoder serves all three texts, so that their dot products mean something."""
+
     def __init__(self, model: Zmu) -> None:
         super().__init__()
         self.framework = model.framework
+        self.x = model.x
         directions = 2 if model.framework == "bilstm-attention" else 1
         cnn = model.framework == "cnn"
         self.encoder = Convolutions() if cnn else Recurrence(directions, model.hidden)
         self.dropout = layers.Dropout(model.dropout)
         self.joint = layers.Dense(2 * model.hidden, activation="relu")
         self.score = layers.Dense(1, use_bias=False)
+        self.bilinear = layers.Dense(
+            32 if cnn else directions * model.hidden, kernel_initializer="zeros"
+        )
 
     def call(self, batch: dict[str, Tensor], training: bool = False) -> Tensor:
         """[answers], logits."""
         words = self.encoder.prepare(self.dropout(batch["vectors"], training=training))
         passage, question, answer = (
-            self.encoder(tf.gather(words, batch[name]), batch[f"{name}_lengths"])
+            Encoded(*self.encoder(tf.gather(words, batch[name]), batch[f"{name}_lengths"]))
             for name in ("passage", "question", "answer")
         )
-        question_owners, answer_owners = batch["question_owners"], batch["answer_owners"]
+        passage_of, question_of = batch["question_owners"], batch["answer_owners"]
+        passages = tf.gather(self.summarise(passage), passage_of)  # [questions, size]
+        questions, answers = self.summarise(question), self.summarise(answer)
         if self.framework.endswith("attention"):
-            question_states, question_lengths = question
-            asked = [tf.gather(part, answer_owners) for part in question]
-            passages = self.attend(*(tf.gather(part, question_owners) for part in passage), *question)
-            questions = peak(question_states, mask_of(question_states, question_lengths))
-            answers = self.attend(*answer, *asked)
-        else:
-            passages = tf.gather(self.summarise(*passage), question_owners)
-            questions, answers = self.summarise(*question), self.summarise(*answer)
-        passages, questions = tf.gather(passages, answer_owners), tf.gather(questions, answer_owners)
-        joint = [passages, questions, answers, passages * answers, questions * answers[:, : questions.shape[1]]]
-        joint = self.joint(self.dropout(tf.concat(joint, axis=1), training=training))
-        return self.score(joint)[:, 0]
+            read = passage.take(passage_of)
+            passages += attend(read, question)
+            questions += attend(question, read)
+            answers += attend(answer, question.take(question_of))
+            if "ap" in self.x:
+                answers += attend(answer, read.take(question_of))
+        passages, questions, answers = (
+            self.dropout(x, training=training) for x in (passages, questions, answers)
+        )
+        passages, questions = (tf.gather(rows, question_of) for rows in (passages, questions))
+        products = [passages * answers, questions * answers]
+        joint = tf.concat([passages, questions, answers, *products], axis=1)
+        score = self.score(self.joint(joint))[:, 0]
+        return score + tf.reduce_sum(
+            self.bilinear(tf.concat([passages, questions], 1)) * answers, 1
+        )
 
-    def summarise(self, states: Tensor, lengths: Tensor) -> Tensor:
-        """[texts, size]: each filter's peak, or the LSTM's last output."""
-        if self.framework == "cnn":
-            return peak(states, mask_of(states, lengths))
-        return tf.gather(states, lengths - 1, batch_dims=1)
+    def summarise(self, text: Encoded) -> Tensor:
+        """[texts, size]: the plain LSTM's last output; otherwise each unit's peak."""
+        if self.framework == "lstm":
+            return tf.gather(text.states, text.lengths - 1, batch_dims=1)
+        return peak(text.states, mask_of(*text))
 
-    def attend(self, states: Tensor, lengths: Tensor, question: Tensor, question_lengths: Tensor) -> Tensor:
-        """[texts, 2 × size]: the states' peak, and their mean weighted by the attention matrix."""
-        mask = mask_of(states, lengths)
-        matrix = tf.matmul(question, states, transpose_b=True)  # [texts, question tokens, tokens]
-        relevance = peak(matrix, mask_of(question, question_lengths))[..., None]
-        weights = tf.nn.softmax(relevance + NEVER * (1 - mask), axis=1)
-        return tf.concat([peak(states, mask), ops.sum(weights * states, axis=1)], axis=1)
+
+def attend(text: Encoded, question: Encoded) -> Tensor:
+    """[texts, size]: the text's states, weighted by their best dot product with the question's."""
+    matrix = tf.matmul(question.states, text.states, transpose_b=True)
+    relevance = peak(matrix, mask_of(*question)) + NEVER * (1 - mask_of(*text)[..., 0])
+    return tf.matmul(tf.nn.softmax(relevance)[:, None], text.states)[:, 0]

@@ -33,7 +33,9 @@ class Preprocessor:
         if model.keep_answerable:
             self.kept |= [form in ANSWER_WORDS for form in forms]
 
-    def texts(self, example: Example, random: np.random.Generator | None = None) -> list[np.ndarray]:
+    def texts(
+        self, example: Example, random: np.random.Generator | None = None
+    ) -> list[np.ndarray]:
         """The word ids of each text. Only training passes `random`, which augments."""
         words = example.words
         if random and self.model.augment and random.random() < SHUFFLED_SHARE:

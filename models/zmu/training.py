@@ -71,7 +71,9 @@ def fit(model: Zmu, corpus: Corpus, training: Training) -> Weights:
 
     def step(examples: list[Example], rate: float) -> float:
         correct = np.concatenate([example.correct for example in examples])
-        return float(update(reader.preprocessor.collate(examples, random), correct, np.float32(rate)))
+        return float(
+            update(reader.preprocessor.collate(examples, random), correct, np.float32(rate))
+        )
 
     losses = run_epochs(model, corpus.examples, training, step)
     return {**reader.weights(), "losses": losses}
@@ -80,4 +82,6 @@ def fit(model: Zmu, corpus: Corpus, training: Training) -> Weights:
 def scores(model: Zmu, weights: Weights, corpus: Corpus) -> np.ndarray:
     reader = Reader(model, corpus, weights)
     score = reader.compiled(lambda batch: reader.network(batch))
-    return score_all(corpus.examples, 16, lambda batch: score(reader.preprocessor.collate(batch)).numpy())
+    return score_all(
+        corpus.examples, 16, lambda batch: score(reader.preprocessor.collate(batch)).numpy()
+    )

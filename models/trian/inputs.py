@@ -1,0 +1,129 @@
+"""From examples to the arrays of a batch, for each of the two networks."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from features.corpus import Corpus, Example, against_rivals
+from features.matching import FULL
+from models.batching import padded
+from models.trian import TrianFamily
+
+Batch = dict[str, np.ndarray]
+TAGS = (
+    "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH "
+    "VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB . , : $ `` '' -LRB- -RRB- HYPH".split()
+)
+TAG_ROWS = len(TAGS) + 2  # with padding and "other"
+ENTITY_ROWS, RELATION_ROWS, SUPPORT_ROWS = 20, 256, FULL + 1
+CHANNELS = ("word", "stem", "bigram", "arc", "cosine", "synonym", "hypernym", "antonym")
+
+
+class Inputs:
+    """Tables with a row for each entry of one corpus's vocabulary, and batches made with them."""
+
+    def __init__(self, model: TrianFamily, corpus: Corpus, tuned_words: Sequence[str]) -> None:
+        tags = {tag: row for row, tag in enumerate(TAGS, 2)}
+        tuned = {word: row for row, word in enumerate(tuned_words, 2)}
+        self.model = model
+        self.vectors = model.word_vectors(corpus)
+        self.tags = np.array([tags.get(word.tag, 1) for word in corpus.vocabulary])
+        # The row of a word's learned offset: 0 for none, 1 for all words without a vector.
+        unknown = np.count_nonzero(self.vectors, 1) == 0
+        self.offsets = np.array(
+            [tuned.get(word.text, int(lost)) for word, lost in zip(corpus.vocabulary, unknown)]
+        )
+        self.content = corpus.tables["content"].astype(np.float32)
+        self.zipf = corpus.tables["zipf"]
+        self._prepared = functools.cache(self._prepare)  # once, not once an epoch
+
+    def published(self, examples: Sequence[Example]) -> Batch:
+        """A padded row for each answer. Passages come once; "passage" says which is each row's."""
+        rows = defaultdict(list)
+        for example in examples:
+            passage, arrays = example.span(0), example.arrays
+            words = example.words[passage]
+            # Zipf is log10 of a word's count in a billion words; Wikipedia had about two billion.
+            frequency = 0.1 * np.log(2 * 10 ** self.zipf[words] + 10)
+            rows["passage_words"].append(words + 1)
+            rows["passage_entities"].append(arrays["entities"].astype(int))
+            for question, answer in zip(example.question_rows, example.answer_rows):
+                both = [question, answer]
+                rows["question_words"].append(example.words[example.span(question)] + 1)
+                rows["answer_words"].append(example.words[example.span(answer)] + 1)
+                found = np.vstack([arrays[name][both, passage] > 0 for name in ("word", "lemma")])
+                features = np.vstack([found * self.content[words], frequency], dtype=np.float32)
+                rows["passage_features"].append(features.T)
+                if self.model.conceptnet:
+                    rows["passage_relations"].append(
+                        arrays["relation"][both, passage].T.astype(int)
+                    )
+                if self.model.fourlang:
+                    support = arrays["support"][both].astype(int)
+                    rows["passage_supports"].append(support[:, passage].T)
+                    rows["question_supports"].append(support[1, example.span(question)])
+        batch = {name: padded(parts) for name, parts in rows.items()}
+        for text in "passage", "question", "answer":
+            words = batch.pop(f"{text}_words") - 1
+            batch[f"{text}_mask"] = words >= 0
+            batch[f"{text}_vectors"] = self.vectors[words]
+            batch[f"{text}_offsets"] = self.offsets[words]
+            batch[f"{text}_tags"] = self.tags[words]
+        batch["passage"] = np.repeat(np.arange(len(examples)), [len(e.asked) for e in examples])
+        return batch
+
+    def tuned(self, examples: Sequence[Example]) -> Batch:
+        """All passages' tokens, then all short texts', as indices into the distinct words."""
+        parts = [self._prepared(example) for example in examples]
+        batch = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        earlier_texts = np.cumsum([0, *(len(part["lengths"]) for part in parts[:-1])])
+        for name in "questions", "answers":
+            batch[name] += np.repeat(earlier_texts, batch["sizes"][:, 2])
+        tokens = np.concatenate([batch.pop("passage_words"), batch.pop("short_words")])
+        words, batch["tokens"] = np.unique(tokens, return_inverse=True)
+        return batch | {
+            "matches": batch["matches"].astype(np.float32) / FULL,
+            "vectors": self.vectors[words],
+            "traits": np.stack([self.content[words], (7 - self.zipf[words].clip(2)) / 3], 1),
+            "tags": self.tags[words],
+            "offsets": self.offsets[words],
+        }
+
+    def _prepare(self, example: Example) -> Batch:
+        arrays, length = example.arrays, example.passage_length
+        questions = np.concatenate([np.arange(example.question_count), example.asked])
+        is_answer = np.arange(len(questions)) >= example.question_count  # [short texts]
+        owners = example.owners[length:] - 1
+
+        # Which short texts a token is matched in, [short texts, short tokens] each.
+        same_question = questions[:, None] == questions[owners]
+        partners = same_question & (is_answer[:, None] != is_answer[owners])
+        rivals = same_question & ~partners & (np.arange(len(questions))[:, None] != owners)
+        other_questions = ~same_question & ~is_answer[:, None]
+
+        def views(name: str, *masks: np.ndarray) -> np.ndarray:
+            """[short tokens, 1 + masks]: the match in the passage, then under each mask."""
+            match = arrays[name][:, length:]
+            return np.stack([match[0], *((match[1:] * mask).max(0) for mask in masks)], 1)
+
+        channels = [*CHANNELS, *["support"] * self.model.fourlang]
+        matches = [views(name, partners, rivals, other_questions) for name in channels]
+        overlap = np.hstack(
+            [arrays["overlap"], *([2 * arrays["graph_support"]] if self.model.fourlang else [])]
+        )
+        prepared = {
+            "sizes": np.array([[length, len(owners), len(example.asked)]]),
+            "passage_words": example.words[:length],
+            "short_words": example.words[length:],
+            "lengths": np.diff(example.starts[1:]),
+            "in_answer": is_answer[owners],
+            "matches": np.hstack([*matches, arrays["company"]]),
+            "questions": example.question_rows - 1,
+            "answers": example.answer_rows - 1,
+            "overlap": against_rivals(overlap, example.asked),
+        }
+        if self.model.conceptnet:
+            prepared["relations"] = views("relation", partners).astype(int)
+        return prepared
