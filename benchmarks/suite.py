@@ -1,0 +1,116 @@
+"""Times our paths and the baselines in one run. Use a quiet machine."""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from benchmarks import baselines
+from competition.data.quizzes import to_json_lines
+from competition.data.readers import read
+from competition.members import configure
+from competition.report.terminal import print_table
+from features.corpus import Corpus
+from features.featurise import featurise
+from features.runtime import cache, workers
+from features.runtime.progress import Advance
+from models.contract import Model, Training
+
+Rows = Iterator[list[str]]
+
+
+def command(title: str, *arguments: object) -> list[str]:
+    """Wall time, and the peak of the resident memory of all its processes together."""
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen([sys.executable, "-m", "competition", *map(str, arguments)])
+    while True:
+        with suppress(psutil.NoSuchProcess):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        with suppress(psutil.TimeoutExpired):
+            if process.wait(min(0.25, 0.01 + (time.perf_counter() - started) / 10)):
+                raise subprocess.SubprocessError(f"{title} failed")
+            return [title, f"{time.perf_counter() - started:.1f} s", f"{peak / 1e9:.2f} GB"]
+
+
+def commands(data: Path, scratch: Path) -> Rows:
+    run, test = scratch / "run", data / "test-data.xml"
+    submit = ["submit", "--ensemble", 9, "--data", data, "--out", run]
+    yield command("submit --ensemble 9, only downloads cached", *submit)
+    yield command("the same again", *submit)
+    yield command(
+        "cv --folds 5 --model lexical",
+        "cv",
+        "--model",
+        "lexical",
+        "--data",
+        data,
+        "--out",
+        scratch / "cv",
+    )
+    yield command("score", "score", run / "answer.txt", "--gold", test)
+    yield command("--help", "--help")
+    yield command("explain", "explain", run, "0,0")
+    use_empty_cache(scratch / "unseen")
+    yield command("predict, only downloads cached", "predict", run, test, "--out", scratch / "new")
+
+
+def epoch(model: Model, corpus: Corpus, advance: Advance) -> float:
+    """The seconds of a second epoch: the first also pays for imports and tracing."""
+    ticks: list[float] = []
+    model.fit(corpus, Training(advance=lambda _: ticks.append(time.perf_counter())))
+    return ticks[-1] - ticks[len(ticks) // 2 - 1]
+
+
+def training(data: Path, scratch: Path) -> Rows:
+    jobs = workers.default_jobs()
+    layers = ["glove", "word2vec", "traits", "matches", "4lang", "entities"]
+    corpus = featurise(read(data / "train-data.xml"), layers, jobs=jobs)
+    rivals = {"trian": baselines.published_trian, "zmu-bilstm-attention": baselines.plain_zmu}
+    for name, baseline in rivals.items():
+        plain = workers.call(partial(baseline, corpus))
+        with workers.pool(jobs) as pool:
+            task = partial(epoch, configure(name, {"epochs": 2}), corpus)
+            ours = max(pool.map(workers.call, [task] * jobs))
+        yield [f"{name}'s baseline, an epoch on all cores", f"{plain:.0f} s", ""]
+        yield [f"{name}, an epoch, {jobs} at once", f"{ours:.1f} s: {plain * jobs / ours:.0f}×", ""]
+
+
+def scaling(data: Path, scratch: Path) -> Rows:
+    passages = read(data / "train-data.xml")
+    for step in 10, 1:
+        train, test = scratch / "train.jsonl", scratch / "test.jsonl"
+        train.write_text(to_json_lines(passages[::step]))
+        test.write_text(to_json_lines(read(data / "dev-data.xml")[::step]))
+        use_empty_cache(scratch / f"one-in-{step}")
+        files = ["--train", train, "--test", test, "--out", scratch / f"run-{step}"]
+        title = f"submit --ensemble 2 on {len(passages[::step]):,} passages, only downloads cached"
+        yield command(title, "submit", "--ensemble", 2, *files)
+
+
+def use_empty_cache(folder: Path) -> None:
+    folder.mkdir()
+    (folder / "downloads").symlink_to(cache.folder("downloads").resolve())
+    os.environ["MCSCRIPT_CACHE"] = str(folder)
+
+
+def main() -> None:
+    parts = {"training": training, "commands": commands, "scaling": scaling}
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder with the three MCScript files")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    options = parser.parse_args()
+    rows = []
+    with TemporaryDirectory() as scratch:
+        for name in options.only:
+            use_empty_cache(Path(scratch) / name)
+            rows += parts[name](options.data, Path(scratch))
+    print_table(["what", "time", "memory"], rows)

@@ -1,0 +1,246 @@
+"""The commands, from the outside, on the bundled sample."""
+
+import csv
+import json
+import re
+import shutil
+import subprocess
+import sys
+from collections import defaultdict
+
+import pytest
+from conftest import INPUTS, ROOT
+
+from competition import machines, run_folder, submission
+from competition.cli import main
+from competition.data.splits import SAMPLE
+from competition.members import plan
+from competition.request import Request
+from features.runtime import cache
+
+QUICK = ["--data", "sample", "--model", "4lang"]
+TEST = SAMPLE / "test-data.xml"
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    assert main(["submit", "--data", "sample", "--ensemble", "2", "--out", str(folder)]) == 0
+    return folder
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def probabilities(folder):
+    return [float(row["probability"]) for row in rows(folder / "probabilities.csv")]
+
+
+def metrics(folder):
+    return json.loads((folder / "metrics.json").read_text())
+
+
+def test_the_upload_scores_as_reported_and_beats_chance(finished, mcscript):
+    score = metrics(finished)["systems"]["ensemble"]["test"]
+    assert score["low"] > 0.5
+    assert f"({score['right']}/56)" in mcscript(
+        "score", finished / "submission.zip", "--gold", TEST
+    )
+    assert re.fullmatch(r"(\d+,\d+,[01]\n){56}", (finished / "answer.txt").read_text())
+
+
+def test_test_labels_change_nothing(finished, mcscript, tmp_path, forget_members):
+    forget_members()
+    (tmp_path / "test.xml").write_text(
+        re.sub(r' (correct|type|scenario)="[^"]*"', "", TEST.read_text())
+    )
+    out = tmp_path / "run"
+    mcscript(
+        "submit", "--data", "sample", "--test", tmp_path / "test.xml", "--ensemble", 2, "--out", out
+    )
+    assert probabilities(out) == probabilities(finished)
+    assert metrics(out)["scored"] == ["dev"]
+
+
+def test_a_smaller_ensemble_reuses_members(finished, mcscript, tmp_path, monkeypatch):
+    monkeypatch.delattr(machines, "connect")
+    mcscript("submit", "--data", "sample", "--ensemble", 1, "--out", tmp_path)
+    assert list(metrics(tmp_path)["systems"]) == ["trian/0", "ensemble"]
+
+
+def test_edited_code_trains_again(mcscript, tmp_path, monkeypatch):
+    mcscript("submit", *QUICK, "--out", tmp_path)
+    before = len(list(cache.folder("members").iterdir()))
+    real = cache.source_digest
+    monkeypatch.setattr(
+        cache, "source_digest", lambda files: real(files) + "x" * ("models" in files)
+    )
+    mcscript("submit", *QUICK, "--out", tmp_path)
+    assert len(list(cache.folder("members").iterdir())) == before + 1
+
+
+def test_any_mix_is_a_prefix_of_a_larger_one():
+    large = plan(Request(ensemble=20))
+    for count in range(1, 20):
+        members = plan(Request(ensemble=count))
+        assert [(m.model, m.seed) for m in members] == [(m.model, m.seed) for m in large[:count]]
+        assert sum(member.weight for member in members) == pytest.approx(count)
+    assert len({member.label for member in large + plan(Request(ensemble=20, seed=1))}) == 40
+
+
+def test_a_moved_run_predicts_without_its_cache_or_files(mcscript, tmp_path, forget_members):
+    (tmp_path / "c.tsv").write_text("usedfor\tkettle\twater\n")
+    shutil.copy(INPUTS / "vectors-glove.txt", tmp_path / "v.txt")
+    sources = ["--conceptnet", tmp_path / "c.tsv", "--glove", tmp_path / "v.txt"]
+    small = ["--model", "trian", "zmu-cnn", "--set", "epochs=1", "vectors=glove", "--jobs", 1]
+    printed = mcscript("submit", "--data", "sample", *small, *sources, "--out", tmp_path / "run")
+    assert "glove vectors cover 0.0%" in printed
+    for name in "c.tsv", "v.txt":
+        (tmp_path / name).unlink()
+    forget_members()
+    shutil.rmtree(cache.folder("arrays"))
+    moved = (tmp_path / "run").rename(tmp_path / "moved")
+    mcscript("predict", moved, TEST, "--out", tmp_path / "again")
+    assert probabilities(tmp_path / "again") == probabilities(moved)
+
+
+def test_the_stored_format_still_opens(mcscript, tmp_path):
+    stored = INPUTS / "run-format-1"
+    mcscript("predict", stored, INPUTS / "odd-but-valid.xml", "--out", tmp_path)
+    then, now = (run_folder.load(folder).outcomes["test"].votes for folder in (stored, tmp_path))
+    assert len(then) == 5
+    for label, votes in then.items():
+        assert now[label] == pytest.approx(votes, abs=1e-4), label
+
+
+def test_cross_validation(mcscript, tmp_path):
+    printed = mcscript(
+        "cv", *QUICK, "lexical", "--folds", 2, "--set", "trees=50", "--out", tmp_path
+    )
+    assert re.search(r"fold 0.*fold 1.*out-of-fold", printed)
+    folds = defaultdict(set)
+    for row in rows(tmp_path / "oof.csv"):
+        folds[row["passage_id"]].add(row["fold"])
+    assert len(rows(tmp_path / "oof.csv")) == 392
+    assert sorted(map(tuple, folds.values())) == [("0",)] * 14 + [("1",)] * 14
+    assert metrics(tmp_path)["folds"]["lexical"]["oof"] > 0.6
+    mcscript("predict", tmp_path, TEST, "--out", tmp_path / "again")
+    assert probabilities(tmp_path / "again") == probabilities(tmp_path)
+
+
+def test_one_pretraining_serves_all_seeds_and_folds(mcscript, tmp_path, forget_members):
+    forget_members()
+    small = ["--model", "trian", "--set", "epochs=1", "hidden=4", "--folds", 2, "--ensemble", 2]
+    mcscript("cv", "--data", "sample", *small, "--pretrain", INPUTS / "quiz.csv", "--out", tmp_path)
+    assert len(list(cache.folder("members").iterdir())) == 1 + 2 * 2
+
+
+def test_outside_systems_vote(finished, mcscript, refusal, tmp_path):
+    mcscript("submit", *QUICK, "--out", tmp_path / "alone")
+    mcscript(
+        "submit", *QUICK, "--blend", finished / "probabilities.csv", "--out", tmp_path / "both"
+    )
+    expected = [
+        (a + b) / 2 for a, b in zip(probabilities(tmp_path / "alone"), probabilities(finished))
+    ]
+    assert probabilities(tmp_path / "both") == pytest.approx(expected, abs=1e-8)
+    assert "--blend" in refusal("predict", tmp_path / "both", TEST, "--out", tmp_path / "new")
+
+
+def test_other_settings_overwrite_only_when_asked(mcscript, refusal, tmp_path):
+    mcscript("cv", *QUICK, "--folds", 2, "--out", tmp_path)
+    assert "--overwrite" in refusal("submit", *QUICK, "--out", tmp_path)
+    mcscript("submit", *QUICK, "--out", tmp_path, "--overwrite")
+    assert {path.name for path in tmp_path.iterdir()} == {*run_folder.ENTRIES} - {"oof.csv"}
+
+
+def test_failures_leave_earlier_results_whole(finished, refusal, tmp_path, monkeypatch):
+    def content():
+        return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+    def full_disk(*arguments):
+        raise OSError(28, "No space left on device")
+
+    folder = shutil.copytree(finished, tmp_path / "run")
+    before, again = content(), ["--data", "sample", "--out", folder, "--overwrite"]
+    line = refusal("submit", *again, "--model", "trian", "--set", "learning_rate=1e30")
+    assert "trian/0 failed: its loss became" in line
+    monkeypatch.setattr(submission, "write_probabilities", full_disk)
+    assert "No space left" in refusal("submit", *again, "--model", "4lang")
+    assert content() == before
+
+
+def test_damaged_runs_are_refused(finished, refusal, tmp_path):
+    folder = shutil.copytree(finished, tmp_path / "run")
+    weights = folder / "stored" / "trian-0-0.npz"
+    weights.write_bytes(weights.read_bytes()[:9999])
+    assert "trian-0-0.npz" in refusal("predict", folder, TEST)
+    (folder / "run.json").write_text('{"format": 99}')
+    assert "upgrade" in refusal("predict", folder, TEST)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("submit --data sample --model bert", "choose from trian"),
+        ("submit --data nowhere", "train-data.xml: no such file"),
+        ("submit --data sample --ensemble 101", "1 to 100"),
+        ("submit --data sample --ensemble 1 --model trian lexical", "raise it"),
+        ("submit --data sample --set trian.speed=9", "trian has"),
+        ("submit --data sample --set dropout=2", "trian.dropout=2"),
+        ("submit --data sample --set conceptnet=true", "add --conceptnet"),
+        ("submit --data sample --model lexical --glove x", "none of these models"),
+        ("submit --data sample --conceptnet x", "x: no such file"),
+        ("submit --train a.xml", "add --test"),
+        ("cv --data sample --folds 29", "only 28 stories"),
+        ("cv --data sample --folds 1", "2 to 50"),
+        ("reproduce 4lang-2 --data sample", "add --pretrain"),
+        ("explain nowhere 1,1", "no run.json"),
+    ],
+)
+def test_refusals(refusal, arguments, message):
+    assert message in refusal(*arguments.split())
+
+
+def test_compare(finished, mcscript, tmp_path):
+    mcscript("submit", *QUICK, "--out", tmp_path)
+    printed = mcscript("compare", tmp_path, finished, "--split", "test")
+    before, after = (
+        metrics(f)["systems"]["ensemble"]["test"]["right"] for f in (tmp_path, finished)
+    )
+    assert f"{100 * (after - before) / 56:+.2f} points" in printed
+    assert printed.count("| gained") - printed.count("| lost") == after - before
+    assert "+0.00 to +0.00" in mcscript("compare", finished, finished)
+
+
+def test_explain(finished, mcscript, tmp_path):
+    first = 100 * probabilities(finished)[0]
+    assert f"{first:.1f}%" in mcscript("explain", finished, "0,0")
+    typed = [
+        "--passage",
+        "John paid $5 or $_{6 [/b].",
+        "--question",
+        "Who paid?",
+        "--answers",
+        "John",
+        "Ann",
+    ]
+    printed = mcscript("explain", finished, *typed, "--picture", tmp_path / "a.png")
+    assert "TriAN attends most to" in printed
+    assert "+ pay -1-> john" in printed
+    assert "  pay -1-> ann" in printed
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_reproduce(mcscript):
+    printed = mcscript("reproduce", "4lang-baseline", "--data", "sample")
+    assert re.search(r"support, expanded graphs +\| 68.3 +\| [6-9]\d\.\d\d", printed)
+    assert printed.count("graphs beat lemma overlap") == 3
+
+
+def test_help_loads_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", ROOT / "submit.py", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "--ensemble N" in done.stdout
+    assert not re.search(r"\b(torch|tensorflow|spacy|scipy|sklearn)\b", done.stderr)
