@@ -24,7 +24,12 @@ def tidy(text: str) -> str:
 
 def checked(source: Iterable[Passage]) -> list[Passage]:
     """The passages that have questions, tidied; labelled throughout or not at all."""
-    passages = [_passage(passage) for passage in source if passage.questions]
+    passages, count = [], 0
+    for passage in source:
+        count += len(passage.questions)
+        limits.at_most(limits.QUESTIONS, count, "questions", "split the file")
+        if passage.questions:
+            passages.append(_passage(passage))
     if not passages:
         raise UserError("it holds no questions; see docs/data.md for the formats")
     _distinct([passage.id for passage in passages], "two passages")

@@ -103,7 +103,8 @@ def to_json_lines(passages: Sequence[Passage]) -> str:
 def _passages(source: Iterable[Item]) -> Iterator[Passage]:
     groups: dict[str, list[Item]] = {}
     unnamed: dict[str, int] = {}
-    for item in source:
+    for count, item in enumerate(source, 1):
+        limits.at_most(limits.QUESTIONS, count, "questions", "split the file")
         cells = item.cells
         if cells.get("passage_id") == "":
             raise UserError(f"line {item.line}: passage_id is blank; fill it in on every row")

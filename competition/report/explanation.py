@@ -42,7 +42,7 @@ class Explanation:
     def shades(self) -> list[str]:
         """A colour for each word, from white to amber."""
         weights = np.zeros(len(self.words)) if self.attention is None else self.attention
-        depths = np.sqrt(weights / max(weights.max(), 1e-9))
+        depths = (weights - weights.min()) / max(np.ptp(weights), 1e-9)
         return [f"#ff{255 - round(85 * d):02x}{255 - round(215 * d):02x}" for d in depths]
 
 
@@ -79,7 +79,7 @@ def draw(found: Explanation, path: Path) -> None:
         places.append((column, line))
         column += len(word) + 1
     rows = (len(found.candidates) + 1) // 2
-    heights = [0.25 * (line + 2), *[3.8] * rows]  # inches
+    heights = [0.25 * (line + 2), *[4.8] * rows]  # inches
     with matplotlib.rc_context({"text.parse_math": False}):  # "$5 or $6" is no formula
         figure = Figure((10.5, sum(heights) + 0.5), layout="constrained")
         grid = figure.add_gridspec(1 + rows, 2, height_ratios=heights)
@@ -108,12 +108,12 @@ def _draw_graph(axes: Any, candidate: Candidate) -> None:
     edges = list(network.edges(keys=True, data=True))
     shape = {
         "ax": axes,
-        "node_size": 1300,
+        "node_size": 700,
         "connectionstyle": [f"arc3,rad={r}" for r in (0.15, 0.4, 0.65)],
     }
     colours = [GREEN if data["supported"] else GREY for *_, data in edges]
     networkx.draw_networkx_edges(network, places, edge_color=colours, width=1.8, **shape)
     labels = {tuple(edge): data["label"] for *edge, data in edges}
-    networkx.draw_networkx_edge_labels(network, places, labels, rotate=False, **shape)
+    networkx.draw_networkx_edge_labels(network, places, labels, rotate=False, font_size=8, **shape)
     box = {"boxstyle": "round", "facecolor": "#eef2f9", "edgecolor": GREY}
     networkx.draw_networkx_labels(network, places, ax=axes, font_size=10, bbox=box)

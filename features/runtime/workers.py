@@ -71,7 +71,7 @@ def call(
             return reply[1]
         log.seek(0)
         output = log.read().decode(errors="replace")
-    if "Traceback" in output:
+    if "Traceback" in output and "MemoryError" not in output:
         raise RuntimeError(f"a worker process failed:\n{output}")
     raise UserError(
         "a worker process was killed, perhaps for lack of memory; "

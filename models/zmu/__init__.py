@@ -17,11 +17,11 @@ class Zmu(Network):
     frequent_words: Count = 20
     keep_answerable: bool = True  # off, "yes" and "no" are dropped like any other word
     augment: bool = True
-    x: str = ""
+    answer_matrix: bool = True  # with attention, also match answer with passage; not in the paper
     hidden: Size = 64
     epochs: Epochs = 6
-    batch_passages: Size = 8
-    learning_rate: Rate = 0.003
+    batch_passages: Size = 12
+    learning_rate: Rate = 0.004
     dropout: Share = 0.3
 
     @property

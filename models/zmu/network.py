@@ -10,6 +10,8 @@ from models.zmu import Zmu
 
 Tensor = Any
 NEVER = -1e4  # a logit that vanishes in a softmax
+SHARPNESS = 8  # of the attention over cosines
+BINS = (1.0, 0.85, 0.7, 0.5, 0.3)
 
 
 class Encoded(NamedTuple):
@@ -18,6 +20,9 @@ class Encoded(NamedTuple):
 
     def take(self, rows: Tensor) -> "Encoded":
         return Encoded(tf.gather(self.states, rows), tf.gather(self.lengths, rows))
+
+    def unit(self) -> "Encoded":
+        return Encoded(tf.nn.l2_normalize(self.states, axis=2), self.lengths)
 
 
 def mask_of(rows: Tensor, lengths: Tensor) -> Tensor:
@@ -85,17 +90,13 @@ class ZmuNetwork(keras.Model):
 
     def __init__(self, model: Zmu) -> None:
         super().__init__()
-        self.framework = model.framework
-        self.x = model.x
+        self.framework, self.answer_matrix = model.framework, model.answer_matrix
         directions = 2 if model.framework == "bilstm-attention" else 1
         cnn = model.framework == "cnn"
         self.encoder = Convolutions() if cnn else Recurrence(directions, model.hidden)
         self.dropout = layers.Dropout(model.dropout)
         self.joint = layers.Dense(2 * model.hidden, activation="relu")
         self.score = layers.Dense(1, use_bias=False)
-        self.bilinear = layers.Dense(
-            32 if cnn else directions * model.hidden, kernel_initializer="zeros"
-        )
 
     def call(self, batch: dict[str, Tensor], training: bool = False) -> Tensor:
         """[answers], logits."""
@@ -106,24 +107,23 @@ class ZmuNetwork(keras.Model):
         )
         passage_of, question_of = batch["question_owners"], batch["answer_owners"]
         passages = tf.gather(self.summarise(passage), passage_of)  # [questions, size]
-        questions, answers = self.summarise(question), self.summarise(answer)
+        questions, answers, matches = self.summarise(question), self.summarise(answer), []
+
         if self.framework.endswith("attention"):
-            read = passage.take(passage_of)
-            passages += attend(read, question)
-            questions += attend(question, read)
-            answers += attend(answer, question.take(question_of))
-            if "ap" in self.x:
-                answers += attend(answer, read.take(question_of))
-        passages, questions, answers = (
-            self.dropout(x, training=training) for x in (passages, questions, answers)
-        )
+            # Unit length bounds the dot products, which lets a histogram describe them.
+            passage, question, answer = (text.unit() for text in (passage, question, answer))
+            read, asked = passage.take(passage_of), question.take(question_of)
+            in_passage, in_answer = matrix(question, read), matrix(asked, answer)
+            passages += attend(in_passage, question, read)
+            answers += attend(in_answer, asked, answer)
+            matches = [tf.gather(histogram(in_passage, question), question_of), histogram(in_answer, asked)]
+            if self.answer_matrix:
+                matches.append(histogram(matrix(answer, read.take(question_of)), answer))
+
         passages, questions = (tf.gather(rows, question_of) for rows in (passages, questions))
-        products = [passages * answers, questions * answers]
-        joint = tf.concat([passages, questions, answers, *products], axis=1)
-        score = self.score(self.joint(joint))[:, 0]
-        return score + tf.reduce_sum(
-            self.bilinear(tf.concat([passages, questions], 1)) * answers, 1
-        )
+        texts = [passages, questions, answers, passages * answers, questions * answers]
+        joint = [self.dropout(tf.concat(texts, axis=1), training=training), *matches]
+        return self.score(self.joint(tf.concat(joint, axis=1)))[:, 0]
 
     def summarise(self, text: Encoded) -> Tensor:
         """[texts, size]: the plain LSTM's last output; otherwise each unit's peak."""
@@ -132,8 +132,23 @@ class ZmuNetwork(keras.Model):
         return peak(text.states, mask_of(*text))
 
 
-def attend(text: Encoded, question: Encoded) -> Tensor:
-    """[texts, size]: the text's states, weighted by their best dot product with the question's."""
-    matrix = tf.matmul(question.states, text.states, transpose_b=True)
-    relevance = peak(matrix, mask_of(*question)) + NEVER * (1 - mask_of(*text)[..., 0])
-    return tf.matmul(tf.nn.softmax(relevance)[:, None], text.states)[:, 0]
+def matrix(rows: Encoded, columns: Encoded) -> Tensor:
+    """[texts, row tokens, column tokens], the dot products; padding columns never match."""
+    products = tf.matmul(rows.states, columns.states, transpose_b=True)
+    return products + NEVER * (1 - tf.transpose(mask_of(*columns), [0, 2, 1]))
+
+
+def attend(products: Tensor, rows: Encoded, columns: Encoded) -> Tensor:
+    """[texts, size]: the columns' states, weighted by their best product with any row."""
+    weights = tf.nn.softmax(SHARPNESS * peak(products, mask_of(*rows)))
+    return SHARPNESS / 2 * tf.matmul(weights[:, None], columns.states)[:, 0]
+
+
+def histogram(products: Tensor, rows: Encoded) -> Tensor:
+    """[texts, 2 × bins]: how many of the rows, and what share, have their best match in each bin.
+
+    The paper flattens the matrix, which would tie a score to the padded length.
+    """
+    best, mask = ops.max(products, axis=2, keepdims=True), mask_of(*rows)
+    counts = ops.sum(mask * tf.exp(-tf.square((best - BINS) / 0.15)), axis=1)
+    return 3 * tf.concat([tf.math.log1p(counts), counts / ops.sum(mask, axis=1)], axis=1)
