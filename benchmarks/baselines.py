@@ -46,6 +46,11 @@ def published_trian(corpus: Corpus, advance: Advance) -> float:
             rows = rnn.pack_padded_sequence(torch.cat(inputs, 2), mask.sum(1), True, False)
             return self.dropout(rnn.pad_packed_sequence(lstm(rows)[0], True)[0])
 
+        def read(self, *parts: Any) -> torch.Tensor:
+            words, alignment, question, extras, batch = parts
+            inputs = [words, self.dropout(alignment @ question), extras]
+            return self.encode(self.passage_lstm, inputs, batch["passage_mask"])
+
     torch.set_num_threads(os.cpu_count() or 1)
     model = Trian2018()
     inputs = Reader(model, corpus, None).inputs

@@ -80,7 +80,9 @@ def _attention(
 ) -> tuple[list[str], np.ndarray | None]:
     """The passage's words, and the weights that the first TriAN member gives them."""
     member = next((m for m in trained.fitted if isinstance(m.model, TrianFamily)), None)
-    corpus = featurise([story], member.model.layers if member else (), trained.sources, name="the story")
+    corpus = featurise(
+        [story], member.model.layers if member else (), trained.sources, name="the story"
+    )
     (example,) = corpus.examples
     words = [corpus.vocabulary[word].text for word in example.words[example.span(0)]]
     if member is None:

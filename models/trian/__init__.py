@@ -48,10 +48,10 @@ class Trian2018(TrianFamily):
     hidden: Size = 96
     tuned_words: Count = 8
     fourlang: bool = False
-    epochs: Epochs = 7
+    epochs: Epochs = 10
     batch_passages: Size = 3
-    learning_rate: Rate = 0.002
-    dropout: Share = 0.4
+    learning_rate: Rate = 0.0015
+    dropout: Share = 0.25  # the published 0.4 suits its 50 epochs
 
     @property
     def layers(self) -> set[str]:

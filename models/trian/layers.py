@@ -1,5 +1,7 @@
 """Layers that both TriANs use. A mask is True for real tokens and False for padding."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -30,11 +32,14 @@ class BiLSTM(nn.Module):
         self.forwards = nn.LSTM(inputs, hidden)
         self.backwards = nn.LSTM(inputs, hidden)
 
+    def directions(self) -> list[tuple[Any, bool]]:
+        return [(self.forwards, False), (self.backwards, True)]
+
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         """[tokens, 2 × hidden] from texts of the given lengths, laid end to end."""
         starts = lengths.cumsum(0) - lengths
         halves = []
-        for lstm, reverse in (self.forwards, False), (self.backwards, True):
+        for lstm, reverse in self.directions():
             states, places, done = [], lengths.new_empty(len(tokens)), 0
             for texts in _similar_lengths(lengths):
                 length = lengths[texts]
@@ -55,6 +60,18 @@ def _similar_lengths(lengths: Tensor) -> list[Tensor]:
     savings = (ordered[-1] - ordered) * torch.arange(1, len(order) + 1, device=order.device)
     cut = int(savings.argmax()) + 1
     return [order[:cut], order[cut:]] if savings.max() > 200 else [order]
+
+
+def recur(gates: Tensor, recurrent: Tensor, reverse: bool) -> Tensor:
+    """[rows, steps, hidden]: an LSTM whose inputs' share of the gates is given."""
+    output = memory = gates.new_zeros(len(gates), recurrent.shape[1])
+    way, outputs, recurrent = -1 if reverse else 1, [], recurrent.T.contiguous()
+    for step in gates.unbind(1)[::way]:
+        enter, forget, news, leave = torch.addmm(step, output, recurrent).chunk(4, 1)
+        memory = torch.addcmul(forget.sigmoid() * memory, enter.sigmoid(), news.tanh())
+        output = leave.sigmoid() * memory.tanh()
+        outputs.append(output)
+    return torch.stack(outputs[::way], 1)
 
 
 def log_softmax_within(logits: Tensor, groups: Tensor) -> Tensor:

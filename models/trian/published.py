@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from models.trian import Trian2018
 from models.trian.inputs import ENTITY_ROWS, RELATION_ROWS, SUPPORT_ROWS, TAG_ROWS
-from models.trian.layers import NEVER, BiLSTM, Dropout, embedding
+from models.trian.layers import NEVER, BiLSTM, Dropout, embedding, recur
 
 
 def attend(logits: Tensor, mask: Tensor, values: Tensor) -> Tensor:
@@ -42,6 +42,9 @@ class PublishedNetwork(nn.Module):
         self.answer_to_passage = nn.Linear(dimensions, dimensions)
         extras = 12 + 8 + 5 + 20 * model.conceptnet + 2 * support
         self.passage_lstm = BiLSTM(2 * dimensions + extras, model.hidden)
+        for lstm, _ in self.passage_lstm.directions():
+            # The four match flags say most, but would take many epochs to outgrow 600 other inputs.
+            nn.init.normal_(lstm.weight_ih_l0[:, 2 * dimensions + 20 :][:, :4], std=1)
         self.question_lstm = BiLSTM(dimensions + 12 + support, model.hidden)
         self.answer_lstm = BiLSTM(3 * dimensions, model.hidden)
         self.question_pool = nn.Linear(state, 1)
@@ -57,43 +60,40 @@ class PublishedNetwork(nn.Module):
         passage, question, answer = (
             drop(batch[f"{text}_vectors"] + self.offsets(batch[f"{text}_offsets"]))
             for text in ("passage", "question", "answer")
-        )
+        )  # [passages or rows, tokens, dimensions]
         passage_mask = batch["passage_mask"][row]
         question_mask, answer_mask = batch["question_mask"], batch["answer_mask"]
+        counts = row.bincount().tolist()
 
-        # Align: softmax over y of relu(Wx + b) · relu(Wy + b). Passages are projected once.
-        passage_queries = self.passage_to_question(passage).relu().index_select(0, row)
-        passage_keys = self.answer_to_passage(passage).relu().index_select(0, row)
-        passage = passage.index_select(0, row)  # [rows, passage tokens, dimensions]
+        def times_passage(rows: Tensor, passages: Tensor) -> Tensor:
+            """Each row times its passage's matrix, which is never copied."""
+            return torch.cat([own @ matrix for own, matrix in zip(rows.split(counts), passages)])
 
-        def align(queries: Tensor, keys: Tensor, mask: Tensor, values: Tensor) -> Tensor:
-            return drop(attend(queries.relu() @ keys.relu().mT, mask, values))
+        # Align x with y: a softmax over y of relu(Wx + b) · relu(Wy + b), applied to y.
+        def keys(layer: nn.Linear, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+            return layer(x).relu(), layer(y).relu().mT
 
-        to_question, answer_to_question = self.passage_to_question, self.answer_to_question
-        passage_inputs = [
-            passage,
-            align(passage_queries, to_question(question), question_mask, question),
-            drop(self.tags(batch["passage_tags"][row])),
-            drop(self.entities(batch["passage_entities"][row])),
-            batch["passage_features"],
-        ]
+        logits = times_passage(*keys(self.passage_to_question, question, passage)).mT
+        passage_alignment = masked(logits, question_mask).softmax(-1)
+        logits = torch.bmm(*keys(self.answer_to_question, answer, question))
+        from_question = attend(logits, question_mask, question)
+        logits = times_passage(*keys(self.answer_to_passage, answer, passage))
+        from_passage = times_passage(masked(logits, passage_mask).softmax(-1), passage)
+
+        labels = [self.tags(batch["passage_tags"]), self.entities(batch["passage_entities"])]
+        features = [batch["passage_features"]]
         question_inputs = [question, drop(self.tags(batch["question_tags"]))]
-        answer_inputs = [
-            answer,
-            align(
-                answer_to_question(answer), answer_to_question(question), question_mask, question
-            ),
-            align(self.answer_to_passage(answer), passage_keys, passage_mask, passage),
-        ]
         if self.model.conceptnet:
-            passage_inputs.append(drop(self.relations(batch["passage_relations"])).flatten(2))
+            features.append(drop(self.relations(batch["passage_relations"])).flatten(2))
         if self.model.fourlang:
-            passage_inputs.append(drop(self.supports(batch["passage_supports"])).flatten(2))
+            features.append(drop(self.supports(batch["passage_supports"])).flatten(2))
             question_inputs.append(drop(self.supports(batch["question_supports"])))
+        extras = torch.cat([drop(torch.cat(labels, 2)).index_select(0, row), *features], 2)
 
         # Encode: [rows, tokens, 2 × hidden] each.
-        passage = self.encode(self.passage_lstm, passage_inputs, passage_mask)
+        passage = self.read(passage, passage_alignment, drop(question), extras, batch)
         question = self.encode(self.question_lstm, question_inputs, question_mask)
+        answer_inputs = [answer, drop(from_question), drop(from_passage)]
         answer = self.encode(self.answer_lstm, answer_inputs, answer_mask)
 
         # Pool: [rows, 1, 2 × hidden] each.
@@ -102,9 +102,8 @@ class PublishedNetwork(nn.Module):
         passage = (
             self.focus(masked(self.passage_pool(question) @ passage.mT, passage_mask)) @ passage
         )
-        return [
-            ((self.passage_score(passage) + self.question_score(question)) * answer).sum((1, 2))
-        ]
+        evidence = self.passage_score(passage) + self.question_score(question)
+        return [(evidence * answer).sum((1, 2))]
 
     def encode(self, lstm: BiLSTM, inputs: list[Tensor], mask: Tensor) -> Tensor:
         real = mask.flatten().nonzero()[:, 0]
@@ -112,3 +111,28 @@ class PublishedNetwork(nn.Module):
         states = self.dropout(lstm(tokens, mask.sum(1)))
         rows = states.new_zeros(mask.numel(), states.shape[1]).index_copy(0, real, states)
         return rows.view(*mask.shape, -1)
+
+    def read(
+        self,
+        words: Tensor,
+        alignment: Tensor,
+        question: Tensor,
+        extras: Tensor,
+        batch: Mapping[str, Tensor],
+    ) -> Tensor:
+        """The passage BiLSTM on [words, alignment @ question, extras].
+
+        Its input matrix is most of the network's work. Being linear, it can meet each passage
+        word once for all rows, and the question's few words before they are aligned.
+        """
+        sizes = [words.shape[2], question.shape[2], extras.shape[2]]
+        own, halves = torch.cat([alignment, extras], 2), []
+        for lstm, reverse in self.passage_lstm.directions():
+            for_words, for_question, for_extras = lstm.weight_ih_l0.T.split(sizes)
+            shared = words @ for_words + lstm.bias_ih_l0 + lstm.bias_hh_l0
+            # Shut gates hold the state at zero over padding.
+            shared = shared.masked_fill(~batch["passage_mask"][..., None], NEVER)
+            matrices = torch.cat([question @ for_question, for_extras.expand(len(own), -1, -1)], 1)
+            gates = shared.index_select(0, batch["passage"]).baddbmm_(own, matrices)
+            halves.append(recur(gates, lstm.weight_hh_l0, reverse))
+        return self.dropout(torch.cat(halves, 2))

@@ -116,7 +116,10 @@ class ZmuNetwork(keras.Model):
             in_passage, in_answer = matrix(question, read), matrix(asked, answer)
             passages += attend(in_passage, question, read)
             answers += attend(in_answer, asked, answer)
-            matches = [tf.gather(histogram(in_passage, question), question_of), histogram(in_answer, asked)]
+            matches = [
+                tf.gather(histogram(in_passage, question), question_of),
+                histogram(in_answer, asked),
+            ]
             if self.answer_matrix:
                 matches.append(histogram(matrix(answer, read.take(question_of)), answer))
 
