@@ -24,7 +24,7 @@ class Table:
 
 def _zmu(framework: str, augment: bool, dev: float, test: float, vectors: str = "word2vec") -> Row:
     title = framework + ", augmented" * augment + ", both vector sets" * (vectors == "both")
-    settings = {"augment": augment, "vectors": vectors}
+    settings = {"augment": augment, "vectors": vectors, "answer_matrix": False}
     return Row(title, f"zmu-{framework}", settings, {"dev": dev, "test": test})
 
 

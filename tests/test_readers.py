@@ -186,6 +186,7 @@ def test_race_is_read_in_parts_and_never_unpacked(saved, tmp_path):
         ("a.csv", f"{HEADER}\nZoë,q,x,y".encode("cp1252"), "not UTF-8"),
         ("a.csv", QUIZ.replace("2,0,Ana", "1,2,Ana"), "another text"),
         ("a.csv", HEADER + "\np,q,x,y" * 201, "limit"),
+        ("a.csv", f"{HEADER}\np,,x,y", "line 2: the question is blank"),
         ("a.csv", "a,b\n1,2", "no header"),
         ("a.jsonl", json.dumps({"passage": "p", "question": "q", "answers": ["x"] * 27}), "limit"),
         ("a.jsonl", '\n{"passage": "p"}', "line 2"),

@@ -52,7 +52,7 @@ def run(name: str, request: Request) -> None:
 
 def _members(row: Row, table: Table, request: Request) -> list[Member]:
     model = request.model if request.model and row.model == "trian" else [row.model]
-    settings = [*request.set, *(f"{name}={value}" for name, value in row.settings.items())]
+    settings = [*(f"{name}={value}" for name, value in row.settings.items()), *request.set]
     return plan(replace(request, model=model, ensemble=table.seeds, set=settings))
 
 

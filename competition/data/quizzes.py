@@ -51,6 +51,8 @@ LABEL_COLUMNS = {
 
 def from_table(text: str) -> Iterator[Passage]:
     def item(line: int, cells: files.Row) -> Item:
+        if not cells["question"]:
+            raise UserError(f"line {line}: the question is blank; fill it in or delete the row")
         columns = ((ANSWER_COLUMN.fullmatch(name), cell) for name, cell in cells.items())
         answers = [(match[1], cell or None) for match, cell in columns if match]
         return Item(line, cells, sorted(answers, key=lambda answer: (len(answer[0]), answer[0])))

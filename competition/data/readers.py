@@ -68,5 +68,5 @@ def read(file: str | Path, labelled: bool = False) -> list[Passage]:
         except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
             raise UserError(f"unexpected layout ({error!r}); see docs/data.md") from error
         if labelled and not is_labelled(passages):
-            raise UserError("it marks no right answers; use a labelled file here")
+            raise UserError("it marks no right answers; add them (in a table, as a label column)")
     return passages
