@@ -108,7 +108,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder with the three MCScript files")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
-    rows = []
+    rows: list[list[str]] = []
     with TemporaryDirectory() as scratch:
         for name in options.only:
             use_empty_cache(Path(scratch) / name)

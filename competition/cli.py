@@ -10,8 +10,8 @@ from typing import NoReturn
 
 from competition.data import limits
 from competition.request import Request
+from features.runtime import workers
 from features.runtime.errors import UserError
-from models import MODELS
 
 Parser = argparse.ArgumentParser
 
@@ -19,6 +19,15 @@ Parser = argparse.ArgumentParser
 class OneLineParser(Parser):
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message}; see {self.prog} --help")
+
+
+class ModelNames:
+    """Spelled out only when help is printed, so that `score` never waits for the models."""
+
+    def __str__(self) -> str:
+        from models import MODELS
+
+        return ", ".join(MODELS)
 
 
 def between(low: int, high: int) -> Callable[[str], int]:
@@ -38,13 +47,14 @@ def add_members(parser: Parser, default: int) -> None:
         metavar="N",
         help=f"how many members (default: one for each --model, else {default})",
     )
-    add(
+    model = add(
         "--model",
         nargs="+",
         action="extend",
         metavar="NAME",
-        help=f"seeds of these in place of our best mix: {', '.join(MODELS)}",
+        help="seeds of these in place of our best mix: %(names)s",
     )
+    vars(model)["names"] = ModelNames()
     add("--train-on-dev", action="store_true", help="add dev to the training data")
     add_blend(parser)
 
@@ -144,6 +154,7 @@ def build_parser() -> Parser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    workers.collect_garbage_rarely()
     try:
         options = vars(build_parser().parse_args(arguments))
         name = options.pop("command")

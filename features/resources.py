@@ -4,6 +4,7 @@ import functools
 import importlib.metadata
 import shutil
 import sys
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -103,8 +104,13 @@ def spacy_folder() -> Path:
 @functools.cache
 def pipeline() -> Any:
     """Tagger, parser, lemmatiser, entity recogniser and GloVe vectors."""
-    import spacy
-
+    # spaCy would import PyTorch unasked: two seconds, and a clash with TensorFlow. None bars it.
+    loaded = sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
+    try:
+        import spacy
+    finally:
+        if loaded is None:
+            del sys.modules["torch"]
     return spacy.load(spacy_folder(), exclude=["senter"])
 
 
@@ -127,7 +133,11 @@ def stop_words() -> frozenset[str]:
 
 @functools.cache
 def wordnet() -> Any:
-    from nltk.corpus import wordnet
+    from nltk.corpus.reader import WordNetCorpusReader
 
-    nltk_resource("corpora/wordnet/")
-    return wordnet
+    class English(WordNetCorpusReader):
+        def map_wn(self, version: str = "") -> None:
+            """Skip the slow map that only other languages need."""
+
+    with warnings.catch_warnings(action="ignore"):  # that there are no other languages
+        return English(nltk_resource("corpora/wordnet/"), None)

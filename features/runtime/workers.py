@@ -4,6 +4,7 @@ A process per call keeps PyTorch and TensorFlow apart and gives memory back. One
 faster than sharing cores, and makes results independent of how many run at once.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -30,6 +31,11 @@ ONE_THREAD = dict.fromkeys(
     "1",
 )
 _running: set[subprocess.Popen[bytes]] = set()
+
+
+def collect_garbage_rarely() -> None:
+    """Libraries and tokens make millions of lasting objects, which Python would keep rescanning."""
+    gc.set_threshold(200_000)
 
 
 def default_jobs() -> int:
@@ -81,6 +87,7 @@ def call(
 
 def serve() -> None:
     """The worker's side of `call`."""
+    collect_garbage_rarely()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what libraries print must not mix with replies
     function = pickle.load(sys.stdin.buffer)
