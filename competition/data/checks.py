@@ -24,12 +24,7 @@ def tidy(text: str) -> str:
 
 def checked(source: Iterable[Passage]) -> list[Passage]:
     """The passages that have questions, tidied; labelled throughout or not at all."""
-    passages, count = [], 0
-    for passage in source:
-        count += len(passage.questions)
-        limits.at_most(limits.QUESTIONS, count, "questions", "split the file")
-        if passage.questions:
-            passages.append(_passage(passage))
+    passages = [_passage(passage) for passage in limits.within(source) if passage.questions]
     if not passages:
         raise UserError("it holds no questions; see docs/data.md for the formats")
     _distinct([passage.id for passage in passages], "two passages")
@@ -59,24 +54,12 @@ def _id(name: str, place: str) -> str:
     return name
 
 
-def _text(text: str, limit: int, place: str) -> str:
-    limits.at_most(limit, len(text), f"{place}, characters", "shorten it")
-    return tidy(text)
-
-
 def _passage(passage: Passage) -> Passage:
     name = _id(passage.id, "passage")
     place = f"passage {name}"
-    text = _text(passage.text, limits.PASSAGE_CHARACTERS, place)
-    if not text:
+    if not (text := tidy(passage.text)):
         raise UserError(f"{place} has no text; add it")
-    fix = "give the passage again under another id, with the rest"
-    limits.at_most(limits.QUESTIONS_PER_PASSAGE, len(passage.questions), f"{place}, questions", fix)
     questions = tuple(_question(question, place) for question in passage.questions)
-    answers = sum(len(question.answers) for question in questions)
-    limits.at_most(limits.ANSWERS_PER_PASSAGE, answers, f"{place}, answers", fix)
-    asked = sum(map(len, passage.texts[1:]))
-    limits.at_most(limits.ASKED_CHARACTERS, asked, f"{place}, characters asked", fix)
     _distinct([question.id for question in questions], f"{place}: two questions")
     return Passage(name, text, questions, tidy(passage.scenario))
 
@@ -84,20 +67,13 @@ def _passage(passage: Passage) -> Passage:
 def _question(question: Question, place: str) -> Question:
     name = _id(question.id, f"{place}: question")
     place += f", question {name}"
-    count = len(question.answers)
-    if count < 2:
-        raise UserError(f"{place} has {count} answers; give it at least two")
-    limits.at_most(limits.ANSWERS_PER_QUESTION, count, f"{place}, answers", "offer fewer")
+    if len(question.answers) < 2:
+        raise UserError(f"{place} has {len(question.answers)} answers; give it at least two")
     # A file may mark only the right answer.
     wrong = None if all(answer.correct is None for answer in question.answers) else False
     answers = tuple(
-        Answer(
-            _id(answer.id, f"{place}: answer"),
-            _text(answer.text, limits.SHORT_CHARACTERS, place),
-            answer.correct or wrong,
-        )
+        Answer(_id(answer.id, f"{place}: answer"), tidy(answer.text), answer.correct or wrong)
         for answer in question.answers
     )
     _distinct([answer.id for answer in answers], f"{place}: two answers")
-    text = _text(question.text, limits.SHORT_CHARACTERS, place)
-    return Question(name, text, answers, tidy(question.kind))
+    return Question(name, tidy(question.text), answers, tidy(question.kind))

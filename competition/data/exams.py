@@ -6,12 +6,13 @@ from pathlib import Path, PurePosixPath
 from string import ascii_uppercase
 from typing import Any
 
-from competition.data import files
+from competition.data import files, limits
 from features.records import Answer, Passage, Question
 from features.runtime.errors import UserError
 
 
 def _question(number: int, text: str, answers: Sequence[str], right: int | None) -> Question:
+    limits.answers(answers, f"question {text:.40}")
     labels = (None if right is None else position == right for position in range(len(answers)))
     choices = (Answer(str(i), *pair) for i, pair in enumerate(zip(answers, labels)))
     return Question(str(number), text, tuple(choices))
@@ -22,10 +23,11 @@ def _position(letter: str | None) -> int | None:
 
 
 def from_race_record(record: Any) -> Passage:
+    limits.questions(record["questions"], f"passage {record['id']}")
     letters = record.get("answers") or [None] * len(record["questions"])
     rows = zip(record["questions"], record["options"], map(_position, letters), strict=True)
     questions = (_question(number, *row) for number, row in enumerate(rows))
-    return Passage(record["id"], record["article"], tuple(questions))
+    return Passage(str(record["id"]), record["article"], tuple(questions))
 
 
 def from_race(path: Path, part: str) -> Iterator[Passage]:
@@ -45,11 +47,11 @@ def from_race(path: Path, part: str) -> Iterator[Passage]:
 def from_dream(document: Any) -> Iterator[Passage]:
     for turns, items, name in document:
         questions = []
-        for number, item in enumerate(items):
+        for number, item in enumerate(limits.questions(items, f"dialogue {name}")):
             choices, answer = item["choice"], item.get("answer")
             right = choices.index(answer) if answer in choices else None if answer is None else -1
             questions.append(_question(number, item["question"], choices, right))
-        yield Passage(name, " ".join(turns), tuple(questions))
+        yield Passage(str(name), " ".join(turns), tuple(questions))
 
 
 def from_mctest(text: str, key_file: Path) -> Iterator[Passage]:

@@ -76,14 +76,12 @@ def table(
     text: str, is_header: Callable[[list[str]], bool], wanted: str
 ) -> Iterator[tuple[int, Row]]:
     """Line number and cells of each row. The header tells where it starts and what separates."""
-    csv.field_size_limit(limits.FILE_BYTES)
     lines = io.StringIO(text, newline="")
     for start, line in enumerate(itertools.islice(lines, HEADER_WITHIN), 1):
         for delimiter in ",;\t|":
-            cells = next(
-                csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), []
-            )
-            if is_header(header := [column_name(cell) for cell in cells]):
+            cells = line[:100_000].split(delimiter)
+            if is_header(header := [column_name(cell.strip().strip('"')) for cell in cells]):
+                limits.at_most(limits.COLUMNS, len(header), "columns", "remove some")
                 return _rows(lines, start, header, delimiter)
     raise UserError(f"found no header row; it must name {wanted}")
 
@@ -108,4 +106,6 @@ def _rows(
             if any(row.values()) and [column_name(c) for c in cells[:named]] != header[:named]:
                 yield number, row
     except csv.Error as error:
-        raise UserError(f"line {start + reader.line_num}: {error}; check the quotes") from error
+        raise UserError(
+            f"line {start + reader.line_num}: {error}; check its length and quotes"
+        ) from error

@@ -1,6 +1,12 @@
 """Limits far above real use. Past one, input is refused at once and never cut."""
 
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from features.records import Passage
 from features.runtime.errors import UserError
+
+T = TypeVar("T")
 
 FILE_BYTES = 64 * 2**20
 ARCHIVE_BYTES = 256 * 2**20  # unpacked
@@ -12,10 +18,42 @@ ASKED_CHARACTERS = 40_000  # all the questions and answers of a passage
 QUESTIONS_PER_PASSAGE = 200
 ANSWERS_PER_QUESTION = 26
 ANSWERS_PER_PASSAGE = 1_000
+COLUMNS = 1_000
 MEMBERS = 100
 FOLDS = 50
+SPLIT_PASSAGE = "give the passage again under another id, with the rest"
 
 
 def at_most(limit: int, count: int, what: str, fix: str) -> None:
     if count > limit:
         raise UserError(f"{what}: {count:,} is over the limit of {limit:,}; {fix}")
+
+
+def questions(found: Sequence[T], place: str) -> Sequence[T]:
+    at_most(QUESTIONS_PER_PASSAGE, len(found), f"{place}, questions", SPLIT_PASSAGE)
+    return found
+
+
+def answers(found: Sequence[T], place: str) -> Sequence[T]:
+    at_most(ANSWERS_PER_QUESTION, len(found), f"{place}, answers to a question", "offer fewer")
+    return found
+
+
+def within(source: Iterable[Passage]) -> list[Passage]:
+    """The passages, read no further than the first that breaks a limit."""
+    passages, total = [], 0
+    for passage in source:
+        place = f"passage {passage.id:.100}"
+        total += len(questions(passage.questions, place))
+        at_most(QUESTIONS, total, "questions", "split the file")
+        count = sum(len(answers(question.answers, place)) for question in passage.questions)
+        at_most(ANSWERS_PER_PASSAGE, count, f"{place}, answers", SPLIT_PASSAGE)
+        own, *asked = map(len, passage.texts)
+        at_most(PASSAGE_CHARACTERS, own, f"{place}, characters", "shorten it")
+        longest = max(asked, default=0)
+        at_most(
+            SHORT_CHARACTERS, longest, f"{place}, characters in a question or answer", "shorten it"
+        )
+        at_most(ASKED_CHARACTERS, sum(asked), f"{place}, characters asked", SPLIT_PASSAGE)
+        passages.append(passage)
+    return passages

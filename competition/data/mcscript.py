@@ -66,7 +66,7 @@ def _passage(node: dict[str, Any]) -> Passage:
     questions = (
         _question(question, f"passage {number}")
         for group in [*_many(node.get("questions")), node]
-        for question in _many(group.get("question"))
+        for question in limits.questions(_many(group.get("question")), f"passage {number}")
     )
     return Passage(number, " ".join(texts), tuple(questions), node.get("@scenario", ""))
 
@@ -75,7 +75,7 @@ def _question(node: dict[str, Any], place: str) -> Question:
     number = _attribute(node, "id", f"{place}: a question")
     place += f", question {number}"
     answers = []
-    for answer in _many(node.get("answer")):
+    for answer in limits.answers(_many(node.get("answer")), place):
         label = str(answer.get("@correct", "")).strip()
         if label.lower() not in TRUTH:
             raise UserError(f"{place}: correct={json.dumps(label)}; write True or False")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 
 from competition.data import files, limits
+from competition.data.checks import tidy
 from features.records import Answer, Passage, Question, questions_of
 from features.runtime.errors import UserError
 
@@ -65,7 +66,7 @@ def from_json_lines(text: str) -> Iterator[Passage]:
     def item(number: int, line: str) -> Item:
         try:
             record = {files.column_name(name): value for name, value in json.loads(line).items()}
-            texts = record.pop("answers")
+            texts = limits.answers(record.pop("answers"), f"line {number}")
             ids = record.pop("answer_ids", range(len(texts)))
             cells = {
                 name: str(value).strip() for name, value in record.items() if value is not None
@@ -113,10 +114,9 @@ def _passages(source: Iterable[Item]) -> Iterator[Passage]:
         name = cells.get("passage_id") or str(unnamed.setdefault(cells["passage"], len(unnamed)))
         group = groups.setdefault(name, [])
         group.append(item)
-        limits.at_most(
-            limits.QUESTIONS_PER_PASSAGE, len(group), f"passage {name}, questions", "split it"
-        )
-        if cells["passage"] and cells["passage"].split() != group[0].cells["passage"].split():
+        limits.questions(group, f"passage {name}")
+        text, first_text = cells["passage"], group[0].cells["passage"]
+        if text not in ("", first_text) and tidy(text) != tidy(first_text):
             raise UserError(
                 f"line {item.line}: passage {name} has another text on line {group[0].line}; "
                 "give each passage an id of its own"
