@@ -46,6 +46,13 @@ class Job:
     targets: Sequence[Part] = ()
     pretrain: Part | None = None
 
+    def pretraining(self) -> "Job | None":
+        """The job that must come first, if any. It is the same for all seeds and folds."""
+        model, data = self.member.model.pretraining(), self.pretrain
+        if isinstance(self.source, Fitted) or not (model and data and data.passages):
+            return None
+        return Job(replace(self.member, model=model, seed=0), data)
+
 
 @dataclass(frozen=True)
 class Result:
@@ -61,46 +68,32 @@ class Engine:
 
     def run(self, jobs: Sequence[Job]) -> list[Result]:
         keys = [self._key(job) for job in jobs]
-        results = {key: self._recall(job, key) for job, key in zip(jobs, keys)}
-        pending = {key: job for job, key in zip(jobs, keys) if results[key] is None}
+        results, pending = {}, {}
+        for key, job in dict(zip(keys, jobs)).items():
+            source = cache.get("members", key) or job.source
+            found = {
+                t.name: cache.get("predictions", cache.digest(key, t.key)) for t in job.targets
+            }
+            if isinstance(source, Fitted) and all(p is not None for p in found.values()):
+                results[key] = Result(source, found)
+            else:
+                pending[key] = replace(job, source=source)
         if pending:
             results |= self._compute(pending)
-        return [result for key in keys if (result := results[key])]
-
-    def _pretraining(self, job: Job) -> Job | None:
-        model = job.member.model.pretraining()
-        if isinstance(job.source, Fitted) or not (model and job.pretrain and job.pretrain.passages):
-            return None
-        return Job(replace(job.member, model=model, seed=0), job.pretrain)  # one for all seeds
+        return [results[key] for key in keys]
 
     def _key(self, job: Job) -> str:
-        code, model = machines.code_digest(), job.member.model
-        if isinstance(job.source, Fitted):
-            return cache.digest(code, model, job.source.key)
+        model, before = job.member.model, job.pretraining()
         files = [source_key(self.sources, layer) for layer in sorted(model.layers)]
-        start = (before := self._pretraining(job)) and self._key(before)
-        return cache.digest(code, model, job.member.seed, job.source.key, files, start)
-
-    def _fitted(self, job: Job, key: str) -> Fitted | None:
-        return job.source if isinstance(job.source, Fitted) else cache.get("members", key)
-
-    def _recall(self, job: Job, key: str) -> Result | None:
-        found = {t.name: cache.get("predictions", cache.digest(key, t.key)) for t in job.targets}
-        if any(probabilities is None for probabilities in found.values()):
-            return None
-        return Result(fitted, found) if (fitted := self._fitted(job, key)) else None
+        start = before and self._key(before)
+        return cache.digest(
+            machines.code_digest(), model, job.member.seed, job.source.key, files, start
+        )
 
     def _compute(self, pending: dict[str, Job]) -> dict[str, Result]:
-        pending = {
-            key: replace(job, source=self._fitted(job, key) or job.source)
-            for key, job in pending.items()
-        }
-        before = {
-            key: earlier for key, job in pending.items() if (earlier := self._pretraining(job))
-        }
-        starts = {
-            key: done.fitted.weights for key, done in zip(before, self.run(list(before.values())))
-        }
+        before = {key: first for key, job in pending.items() if (first := job.pretraining())}
+        pretrained = self.run(list(before.values()))
+        starts = {key: result.fitted.weights for key, result in zip(before, pretrained)}
         with machines.connect(self.scheduler, self.jobs) as (call, pool):
             corpus = self._corpora(list(pending.values()))
             futures = {
@@ -134,16 +127,14 @@ def _complete(
 ) -> Result:
     """Have a worker do the job, and store what comes back at once."""
     member, source = job.member, job.source
+    title = f"Asking {member.label}"
+    if isinstance(source, Part):
+        title = f"Training {member.label} on {source.name}"
     work = Work(
         member.model,
         corpus(source) if isinstance(source, Part) else source.weights,
         Training(member.seed, start),
         [corpus(target) for target in job.targets],
-    )
-    title = (
-        f"Training {member.label} on {source.name}"
-        if isinstance(source, Part)
-        else f"Asking {member.label}"
     )
     try:
         with progress.task(title, 1) as advance:

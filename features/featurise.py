@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from features import conceptnet, vectors
 from features.annotation import Text, annotate, entity_types
@@ -91,7 +92,8 @@ class Builder:
     def layer(self, layer: str) -> Layer:
         def build() -> Layer:
             _ = self.corpus  # parsing has a bar of its own
-            with progress.task(f"Features for {self.name}: {layer}"):
+            # One thread, so that no digit depends on the number of cores.
+            with progress.task(f"Features for {self.name}: {layer}"), threadpool_limits(1):
                 return LAYERS[layer](self)
 
         key = cache.digest(self.key, layer, source_key(self.sources, layer))

@@ -68,25 +68,25 @@ class Overlap:
         best_found, worst_missing = (parts * found).max(-1), (parts * (1 - found)).max(-1)
         important = parts > 0.2
         classes = self.classes[example.words]
+        echoes = [(shares[1] * match[name][questions]).sum(1) for name in ("stem", "cosine")]
         columns = [
-            *(shares @ in_passage),
-            *(parts @ np.stack([found, 1 - found], 1)),
+            *(shares @ in_passage),  # the share matched, by each channel
+            *(parts @ np.stack([found, 1 - found], 1)),  # the weight found, and missing
             *best_found,
             *worst_missing,
-            *np.where(important, nearness, 1).min(-1),
+            *np.where(important, nearness, 1).min(-1),  # the farthest word, and the nearest
             *np.where(important, nearness, 0).max(-1),
-            *(parts[[0, 2]] @ (classes * (1 - found)[:, None])),
+            *(parts[[0, 2]] @ (classes * (1 - found)[:, None])),  # missing, by part of speech
             novel @ (classes * found[:, None]),
-            *((shares[1] * match[name][questions]).sum(1) for name in ("stem", "cosine")),
+            *echoes,
             *self._places(example, match, shares, novel),
             *self._other_questions(example, match, shares, ~same_question),
             *self._wording(example, member),
         ]
         polarity = self.polarity[example.words[example.starts[answers]]]
         # "Yes" and "no" overlap with nothing: their evidence is the question's, with a sign.
-        asked_cover = np.column_stack(
-            [shares[0] @ in_passage[:, 2:6], best_found[0], worst_missing[0]]
-        )
+        by_channel = shares[0] @ in_passage[:, CHANNELS.index("stem") : CHANNELS.index("synonym")]
+        asked_cover = np.column_stack([by_channel, best_found[0], worst_missing[0]])
         signed = polarity[:, None] * (asked_cover - 0.5)
         return np.column_stack([*columns, polarity, signed]).astype(np.float32)
 

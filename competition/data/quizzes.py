@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from string import ascii_lowercase
 
@@ -63,26 +64,21 @@ def from_table(text: str) -> Iterator[Passage]:
 
 
 def from_json_lines(text: str) -> Iterator[Passage]:
-    def item(number: int, line: str) -> Item:
-        try:
-            record = {files.column_name(name): value for name, value in json.loads(line).items()}
-            texts = limits.answers(record.pop("answers"), f"line {number}")
-            ids = record.pop("answer_ids", range(len(texts)))
-            cells = {
-                name: str(value).strip() for name, value in record.items() if value is not None
-            }
-            if isinstance(texts, list) and {"passage", "question"} <= cells.keys():
-                return Item(
-                    number, cells, [(str(i), str(t)) for i, t in zip(ids, texts, strict=True)]
-                )
-        except (ValueError, KeyError, TypeError, AttributeError):
-            pass
-        raise UserError(
-            f"line {number}: write one object with passage, question and a list answers"
-        )
-
     lines = enumerate(io.StringIO(text, newline=None), 1)
-    return _passages(item(number, line) for number, line in lines if line.strip())
+    return _passages(_json_item(number, line) for number, line in lines if line.strip())
+
+
+def _json_item(number: int, line: str) -> Item:
+    place = f"line {number}"
+    with suppress(ValueError, KeyError, TypeError, AttributeError):
+        record = {files.column_name(name): value for name, value in json.loads(line).items()}
+        texts = limits.answers(record.pop("answers"), place)
+        pairs = zip(record.pop("answer_ids", range(len(texts))), texts, strict=True)
+        answers = [(str(name), None if text is None else str(text)) for name, text in pairs]
+        cells = {name: str(value).strip() for name, value in record.items() if value is not None}
+        if isinstance(texts, list) and {"passage", "question"} <= cells.keys():
+            return Item(number, cells, answers)
+    raise UserError(f"{place}: write one JSON object with passage, question and a list of answers")
 
 
 def to_json_lines(passages: Sequence[Passage]) -> str:
