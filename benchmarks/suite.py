@@ -97,7 +97,7 @@ def scaling(data: Path, scratch: Path) -> Rows:
 
 
 def use_empty_cache(folder: Path) -> None:
-    folder.mkdir()
+    folder.mkdir(parents=True)
     (folder / "downloads").symlink_to(cache.folder("downloads").resolve())
     os.environ["MCSCRIPT_CACHE"] = str(folder)
 
@@ -107,10 +107,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with the three MCScript files")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="a new folder to leave the runs in"
+    )
     options = parser.parse_args()
     rows: list[list[str]] = []
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as temporary:
+        scratch = options.keep or Path(temporary)
         for name in options.only:
-            use_empty_cache(Path(scratch) / name)
-            rows += parts[name](options.data, Path(scratch))
+            use_empty_cache(scratch / name)
+            rows += parts[name](options.data, scratch)
     print_table(["what", "time", "memory"], rows)

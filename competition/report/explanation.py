@@ -104,7 +104,8 @@ def _draw_graph(axes: Any, candidate: Candidate) -> None:
     network = candidate.graph.to_networkx(candidate.supported)
     if not network:
         return
-    places = networkx.kamada_kawai_layout(networkx.Graph(network))
+    # On a circle no two labels collide, and in this order most edges stay short.
+    places = networkx.circular_layout(list(networkx.dfs_preorder_nodes(network.to_undirected())))
     edges = list(network.edges(keys=True, data=True))
     shape = {
         "ax": axes,
