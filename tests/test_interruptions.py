@@ -42,6 +42,11 @@ def busy_workers(process):
         return [child for child in process.children() if "serve()" in " ".join(child.cmdline())]
 
 
+def heed_ctrl_c():
+    """Tests started as a background job ignore SIGINT, and their children would inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def members():
     return {path.name: path.stat().st_mtime_ns for path in cache.folder("members").glob("[!.]*")}
 
@@ -69,7 +74,8 @@ def start(undisturbed, forget_members, tmp_path):
         environment = {**os.environ, "PYTHONPATH": str(ROOT), "PYTHONHASHSEED": str(len(started))}
         with (tmp_path / f"log-{len(started)}").open("w") as log:
             command = [sys.executable, *map(str, arguments)]
-            started.append(psutil.Popen(command, env=environment, stderr=log, cwd=tmp_path))
+            place = {"env": environment, "cwd": tmp_path, "preexec_fn": heed_ctrl_c}
+            started.append(psutil.Popen(command, stderr=log, **place))
         return started[-1]
 
     yield python
