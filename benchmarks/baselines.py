@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from features.corpus import Corpus
-from features.runtime.progress import Advance
+from features.runtime.tasks import Advance
 from models.batching import padded
 from models.trian import Trian2018
 

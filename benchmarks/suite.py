@@ -21,7 +21,7 @@ from competition.report.terminal import print_table
 from features.corpus import Corpus
 from features.featurise import featurise
 from features.runtime import cache, workers
-from features.runtime.progress import Advance
+from features.runtime.tasks import Advance
 from models.contract import Model, Training
 
 Rows = Iterator[list[str]]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from competition.data import limits
+from competition.papers import TABLES
 from competition.request import Request
 from features.runtime import workers
 from features.runtime.errors import UserError
@@ -142,9 +143,7 @@ def build_parser() -> Parser:
     compare.add_argument("--show", type=between(0, 10**9), metavar="N", help="flips to list (20)")
 
     reproduce = command("reproduce", "run one of the papers' tables")
-    reproduce.add_argument(
-        "table", choices=["zmu", "4lang-baseline", "4lang-1", "4lang-2", "4lang-3"]
-    )
+    reproduce.add_argument("table", choices=TABLES)
     reproduce.add_argument(
         "--model", nargs=1, choices=["trian", "trian-2018"], help="default: trian"
     )

@@ -1,63 +1,23 @@
 """Trains and consults members, side by side. Whatever finishes is kept and never done again."""
 
-import functools
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import as_completed
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import TypeVar
 
 import numpy as np
 
 from competition import machines
-from competition.members import Member
+from competition.jobs import Fitted, Job, Part, Result
 from features.corpus import Corpus
 from features.featurise import Sources, featurise, source_key
-from features.records import Passage, questions_of, wording
 from features.runtime import cache, progress, workers
 from features.runtime.errors import UserError
+from features.runtime.tasks import Advance
 from models.contract import Model, Training, Weights
 
-
-@dataclass(frozen=True, eq=False)
-class Part:
-    """Passages, or with `positions` a fold of them. Folds share one featurised whole."""
-
-    name: str
-    passages: Sequence[Passage]
-    positions: tuple[int, ...] | None = None
-
-    @functools.cached_property
-    def key(self) -> str:
-        labels = [question.right for _, question in questions_of(self.passages)]
-        return cache.digest(wording(self.passages), labels, self.positions)
-
-
-class Fitted(NamedTuple):
-    key: str
-    weights: Weights
-    seconds: float
-
-
-@dataclass(frozen=True)
-class Job:
-    member: Member
-    source: Part | Fitted  # what to train on, or the training's outcome
-    targets: Sequence[Part] = ()
-    pretrain: Part | None = None
-
-    def pretraining(self) -> "Job | None":
-        """The job that must come first, if any. It is the same for all seeds and folds."""
-        model, data = self.member.model.pretraining(), self.pretrain
-        if isinstance(self.source, Fitted) or not (model and data and data.passages):
-            return None
-        return Job(replace(self.member, model=model, seed=0), data)
-
-
-@dataclass(frozen=True)
-class Result:
-    fitted: Fitted
-    probabilities: dict[str, np.ndarray]  # by target's name
+K = TypeVar("K")
 
 
 @dataclass
@@ -66,7 +26,12 @@ class Engine:
     jobs: int | None = None
     scheduler: str | None = None
 
-    def run(self, jobs: Sequence[Job]) -> list[Result]:
+    def run(self, groups: Mapping[K, Sequence[Job]]) -> dict[K, list[Result]]:
+        """All the jobs' results, grouped as the jobs are."""
+        results = iter(self._run([job for group in groups.values() for job in group]))
+        return {name: [next(results) for _ in group] for name, group in groups.items()}
+
+    def _run(self, jobs: Sequence[Job]) -> list[Result]:
         keys = [self._key(job) for job in jobs]
         results, pending = {}, {}
         for key, job in dict(zip(keys, jobs)).items():
@@ -92,7 +57,7 @@ class Engine:
 
     def _compute(self, pending: dict[str, Job]) -> dict[str, Result]:
         before = {key: first for key, job in pending.items() if (first := job.pretraining())}
-        pretrained = self.run(list(before.values()))
+        pretrained = self._run(list(before.values()))
         starts = {key: result.fitted.weights for key, result in zip(before, pretrained)}
         with machines.connect(self.scheduler, self.jobs) as (call, pool):
             corpus = self._corpora(list(pending.values()))
@@ -158,7 +123,7 @@ class Work:
     training: Training
     targets: list[Corpus]
 
-    def __call__(self, advance: progress.Advance) -> tuple[Weights, float, list[np.ndarray]]:
+    def __call__(self, advance: Advance) -> tuple[Weights, float, list[np.ndarray]]:
         started, weights = time.perf_counter(), self.source
         if isinstance(weights, Corpus):
             weights = self.model.fit(weights, replace(self.training, advance=advance))

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from competition import submission
-from competition.engine import Engine, Fitted, Job, Part
+from competition.engine import Engine
+from competition.jobs import Fitted, Job, Result, as_target
 from competition.members import Member
-from competition.run_folder import Outcome
+from competition.results import Outcome
 from features.records import Passage
 
 Votes = Mapping[Member, np.ndarray]
@@ -36,19 +37,18 @@ def outcome(
     return Outcome(passages, {**labelled, **outside}, blend(votes, list(outside.values())), folds)
 
 
-def consult(
-    engine: Engine, fitted: Mapping[Member, Sequence[Fitted]], passages: Sequence[Passage]
-) -> Votes:
-    """Each trained member's probabilities, averaged over its folds."""
-    target = as_target("test", passages)
-    jobs = [Job(member, fit, [target]) for member, fits in fitted.items() for fit in fits]
-    results = iter(engine.run(jobs))
+def over_folds(results: Mapping[Member, Sequence[Result]], target: str) -> Votes:
+    """Each member's probabilities for a target, averaged over its folds."""
     return {
-        member: np.mean([next(results).probabilities["test"] for _ in fits], axis=0)
-        for member, fits in fitted.items()
+        member: np.mean([result.probabilities[target] for result in folds], axis=0)
+        for member, folds in results.items()
     }
 
 
-def as_target(name: str, passages: Sequence[Passage]) -> Part:
-    """Passages to be answered. No worker ever receives their labels."""
-    return Part(name, [passage.unlabelled() for passage in passages])
+def consult(
+    engine: Engine, fitted: Mapping[Member, Sequence[Fitted]], passages: Sequence[Passage]
+) -> Votes:
+    """Trained members' votes on new passages."""
+    target = as_target("test", passages)
+    jobs = {m: [Job(m, fit, [target]) for fit in fits] for m, fits in fitted.items()}
+    return over_folds(engine.run(jobs), "test")

@@ -14,9 +14,8 @@ from typing import Any
 
 from features.runtime import cache, workers
 from features.runtime.errors import UserError
-from features.runtime.progress import Advance
+from features.runtime.tasks import Advance, Task
 
-Task = Callable[[Advance], Any]
 Call = Callable[[Task, Advance], Any]
 
 _members_on: Counter[str] = Counter()  # by GPU

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+WH_QUESTIONS = "training wh-questions"  # a fair split only for a model whose choices learn nothing
+
 
 @dataclass(frozen=True)
 class Row:
@@ -66,7 +68,7 @@ TABLES = {
     ),
     "4lang-baseline": Table(
         [
-            Row("support, expanded graphs", "4lang", {}, {"training wh-questions": 68.3}),
+            Row("support, expanded graphs", "4lang", {}, {WH_QUESTIONS: 68.3}),
             Row("support, unexpanded", "4lang", {"measure": "unexpanded"}, {}),
             Row("support by the best sentence", "4lang", {"measure": "sentence"}, {}),
             Row("plain lemma overlap", "4lang", {"measure": "overlap"}, {}),

@@ -1,4 +1,4 @@
-"""What a user asks of `submit` or `cv`."""
+"""What a user asks of `submit`, `cv` or `reproduce`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

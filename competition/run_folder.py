@@ -5,9 +5,8 @@ import json
 import platform
 import shutil
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,10 +16,9 @@ import numpy as np
 
 from competition import submission
 from competition.data import quizzes
-from competition.engine import Fitted
+from competition.jobs import Fitted
 from competition.members import Member, configure
-from features.featurise import Sources
-from features.records import Passage
+from competition.results import Outcome, Run, Settings
 from features.runtime import cache
 from features.runtime.errors import UserError
 from models.contract import Model
@@ -38,26 +36,6 @@ ENTRIES = (
     "report.html",
 )
 LIBRARIES = ("numpy", "scikit-learn", "spacy", "torch", "keras")
-
-Settings = dict[str, Any]  # all that decides a run's result, as JSON
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """The probabilities for one split: "oof", "dev" or "test"."""
-
-    passages: Sequence[Passage]
-    votes: Mapping[str, np.ndarray]  # by member's label
-    ensemble: np.ndarray
-    folds: np.ndarray | None = None  # [answers]
-
-
-@dataclass(frozen=True)
-class Run:
-    settings: Settings
-    outcomes: Mapping[str, Outcome]
-    fitted: Mapping[Member, Sequence[Fitted]]  # one for each fold
-    sources: Sources = field(default_factory=dict)
 
 
 @contextmanager
@@ -147,6 +125,13 @@ def load(folder: Path) -> Run:
             fitted[member] = [Fitted(cache.file_digest(p), Model.load(p), 0.0) for p in paths]
         sources = {kind: stored / Path(name).name for kind, name in manifest["sources"].items()}
         return Run(manifest["settings"], outcomes, fitted, sources)
+
+
+def load_trained(folder: Path) -> Run:
+    trained = load(folder)
+    if not trained.fitted:
+        raise UserError(f"{folder} holds only predictions; name the folder of submit or cv")
+    return trained
 
 
 def _outcome(stored: Path, split: str) -> Outcome:

@@ -9,6 +9,7 @@ from features.records import Passage, questions_of
 
 TIE = 1e-6  # closer probabilities differ only by rounding
 RESAMPLES = 2000
+INTERVAL = (2.5, 97.5)  # percentiles
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,14 @@ class Score:
     high: float
     right: int
     total: int
+
+
+@dataclass(frozen=True)
+class Difference:
+    gain: float
+    low: float
+    high: float
+    p: float  # two-sided
 
 
 class Sheet:
@@ -53,26 +62,29 @@ class Sheet:
 
     def credit(self, probabilities: np.ndarray) -> np.ndarray:
         """[questions], like `hits`, but a tie between two counts half."""
-        return self.leaders(probabilities)[self.correct] / self.ties(probabilities)
+        return self.leaders(probabilities)[self.correct] / self._sharing(probabilities)
 
-    def ties(self, probabilities: np.ndarray) -> np.ndarray:
+    def ties(self, probabilities: np.ndarray) -> float:
+        """The share of questions without a single leader."""
+        return float((self._sharing(probabilities) > 1).mean())
+
+    def _sharing(self, probabilities: np.ndarray) -> np.ndarray:
         """[questions], how many answers share the lead."""
         return np.bincount(self.questions, self.leaders(probabilities))
 
     def score(self, hits: np.ndarray) -> Score:
         """The mean of `hits` [questions], with a 95% interval."""
-        low, high = np.percentile(self.resampled(hits), [2.5, 97.5])
+        low, high = np.percentile(self._resampled(hits), INTERVAL)
         return Score(float(hits.mean()), float(low), float(high), int(hits.sum()), len(hits))
 
-    def difference(self, gains: np.ndarray) -> str:
+    def difference(self, gains: np.ndarray) -> Difference:
         """A paired test of `gains` [questions], one system's hits minus another's."""
-        means = 100 * self.resampled(gains)
-        low, high = np.percentile(means, [2.5, 97.5])
+        means = self._resampled(gains)
+        low, high = np.percentile(means, INTERVAL)
         p = min(1, 2 * (1 + min((means <= 0).sum(), (means >= 0).sum())) / RESAMPLES)
-        interval = f"95% interval {low:+.2f} to {high:+.2f}"
-        return f"{100 * gains.mean():+.2f} points ({interval}, p = {p:.3f})"
+        return Difference(gains.mean(), low, high, p)
 
-    def resampled(self, values: np.ndarray) -> np.ndarray:
+    def _resampled(self, values: np.ndarray) -> np.ndarray:
         """Bootstrap means. Whole passages are drawn, since their questions are not independent."""
         sums, counts = np.bincount(self.passages, values), np.bincount(self.passages)
         random = np.random.default_rng(0)

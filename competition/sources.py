@@ -7,14 +7,14 @@ from competition.data import files
 from competition.members import Member
 from competition.request import Request
 from features import vectors
-from features.featurise import Sources
+from features.featurise import SOURCE_KINDS, Sources
 from features.runtime.errors import UserError
 
 
 def resolve(request: Request, members: Sequence[Member]) -> Sources:
     """The files, once it is clear that every option has a member to serve and vice versa."""
     needed = set().union(*(member.model.layers for member in members))
-    given = {"glove": request.glove, "word2vec": request.word2vec, "conceptnet": request.conceptnet}
+    given = {kind: getattr(request, kind) for kind in SOURCE_KINDS}
     if "conceptnet" in needed and not request.conceptnet:
         raise UserError("these models use ConceptNet; add --conceptnet FILE")
     if request.pretrain and not any(member.model.pretraining() for member in members):

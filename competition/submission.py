@@ -47,7 +47,7 @@ def read_probabilities(path: Path, passages: Sequence[Passage]) -> np.ndarray:
     """Another system's probabilities for these passages, scaled to sum to 1 per question."""
     found: dict[tuple[str, ...], float] = {}
     with files.naming(path):
-        text = files.decode(files.read_bytes(path))
+        text = files.read_text(path)
         for line, row in files.table(
             text, lambda names: {*COLUMNS} <= {*names}, ", ".join(COLUMNS)
         ):
@@ -110,7 +110,7 @@ def read_hits(path: Path, gold: Sequence[Passage]) -> np.ndarray:
 
 def _answer_text(path: Path) -> str:
     if path.suffix.lower() != ".zip" and not zipfile.is_zipfile(path):
-        return files.decode(files.read_bytes(path))
+        return files.read_text(path)
     try:
         with zipfile.ZipFile(path) as archive, archive.open("answer.txt") as file:
             return files.decode(files.bounded(file))

@@ -11,11 +11,17 @@ from typing import Any, NamedTuple
 
 from features import resources
 from features.runtime import cache, progress, workers
+from features.runtime.tasks import Advance
 
 CHARACTERS_PER_WORKER = 150_000  # less is done sooner than another process starts
 CHARACTERS_PER_BATCH = 10_000  # the parser slows down once a batch outgrows the CPU's cache
 DIGITS = dict(zip("0123456789", "zero one two three four five six seven eight nine".split()))
 NUMBERS = DIGITS | {"10": "ten", "12": "twelve", "15": "fifteen", "20": "twenty", "30": "thirty"}
+ENTITY_TYPES = (
+    "CARDINAL DATE EVENT FAC GPE LANGUAGE LAW LOC MONEY NORP ORDINAL ORG PERCENT PERSON PRODUCT "
+    "QUANTITY TIME WORK_OF_ART".split()
+)
+ENTITY_IDS = {name: number for number, name in enumerate(["padding", "", *ENTITY_TYPES])}
 
 
 class Token(NamedTuple):
@@ -41,11 +47,11 @@ def annotate(texts: Iterable[str], jobs: int = 1) -> dict[str, Text]:
     return found
 
 
-def entity_types(texts: Sequence[str]) -> list[list[str]]:
-    """Each token's entity type, or "". Kept apart since it costs more than all the rest."""
+def entities(texts: Sequence[str]) -> list[list[int]]:
+    """Each token's entity type, as its id. Kept apart since it costs more than all the rest."""
     nlp = resources.pipeline()
     documents = nlp.get_pipe("ner").pipe((nlp.make_doc(_tidy(t)) for t in texts), batch_size=16)
-    return [[token.ent_type_ for token in document] for document in documents]
+    return [[ENTITY_IDS[token.ent_type_] for token in document] for document in documents]
 
 
 def _tidy(text: str) -> str:
@@ -68,7 +74,7 @@ def _annotate_in_parallel(texts: list[str], jobs: int) -> None:
             other.result()
 
 
-def _parse_and_store(texts: list[str], advance: progress.Advance) -> None:
+def _parse_and_store(texts: list[str], advance: Advance) -> None:
     nlp = resources.pipeline()
     ends = dict(zip(texts, accumulate(map(len, texts))))
     for _, group in groupby(texts, key=lambda text: ends[text] // CHARACTERS_PER_BATCH):
@@ -109,7 +115,8 @@ def _recall(texts: list[str]) -> dict[str, Text]:
 
 @contextmanager
 def _store() -> Iterator[sqlite3.Connection]:
-    path = cache.folder("annotations") / f"{cache.source_digest('features/annotation.py')}.sqlite"
+    key = cache.digest(cache.source_digest("features/annotation.py"), resources.SPACY_VERSION)
+    path = cache.folder("annotations") / f"{key}.sqlite"
     create = "CREATE TABLE IF NOT EXISTS texts (text TEXT PRIMARY KEY, tokens TEXT)"
     try:
         with closing(sqlite3.connect(path, timeout=600)) as store:

@@ -9,7 +9,6 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import smart_open
 from scipy import sparse
 
 from features.corpus import Corpus
@@ -28,6 +27,8 @@ class Index:
 
 def triples(path: Path) -> Iterator[tuple[str, str, str]]:
     """Relation, head and tail of the English edges of weight 1 or more."""
+    import smart_open
+
     try:
         with smart_open.open(path, encoding="utf-8-sig") as file:
             for number, line in enumerate(file, 1):

@@ -101,9 +101,20 @@ def number_questions(examples: Sequence[Example]) -> np.ndarray:
     return np.concatenate([first + example.asked for first, example in zip(firsts, examples)])
 
 
+def _over_question(combine: np.ufunc, values: np.ndarray, questions: np.ndarray) -> np.ndarray:
+    """For each answer, the `values` of all its question's answers combined."""
+    return combine.reduceat(values, np.flatnonzero(np.diff(questions, prepend=-1)))[questions]
+
+
+def softmax(scores: np.ndarray, questions: np.ndarray) -> np.ndarray:
+    """Normalise within each question. `questions` numbers each answer's question, in order."""
+    odds = np.exp(scores.astype(float) - _over_question(np.maximum, scores, questions))
+    return odds / _over_question(np.add, odds, questions)
+
+
 def against_rivals(own: np.ndarray, questions: np.ndarray) -> np.ndarray:
     """[answers, 2 × features]: each answer's features, then their lead over its rivals' mean."""
-    totals = np.add.reduceat(own, np.flatnonzero(np.diff(questions, prepend=-1)))[questions]
+    totals = _over_question(np.add, own, questions)
     rivals = (totals - own) / (np.bincount(questions)[questions, None] - 1)
     return np.hstack([own, own - rivals], dtype=own.dtype)
 

@@ -9,19 +9,17 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from features import conceptnet, vectors
-from features.annotation import Text, annotate, entity_types
+from features.annotation import Text, annotate, entities
 from features.corpus import Corpus, encode
 from features.fourlang.arrays import support_arrays
-from features.matching import Matcher, is_content
+from features.lexicon import is_content
+from features.matching import Matcher
 from features.overlap import Overlap
-from features.records import Passage, questions_of, wording
+from features.records import Passage, wording
 from features.runtime import cache, progress
 
-Sources = Mapping[str, Path]  # the user's own file for "glove", "word2vec" or "conceptnet"
-ENTITY_TYPES = (
-    "CARDINAL DATE EVENT FAC GPE LANGUAGE LAW LOC MONEY NORP ORDINAL ORG PERCENT PERSON PRODUCT "
-    "QUANTITY TIME WORK_OF_ART".split()
-)
+SOURCE_KINDS = ("glove", "word2vec", "conceptnet")  # the layers that can come from a user's file
+Sources = Mapping[str, Path]  # by kind
 
 
 @dataclass(frozen=True)
@@ -43,9 +41,7 @@ def featurise(
     examples = [
         replace(
             example,
-            correct=np.array(
-                [bool(a.correct) for _, q in questions_of([passage]) for a in q.answers]
-            ),
+            correct=np.array([bool(a.correct) for q in passage.questions for a in q.answers]),
             arrays={**example.arrays, **_united([b.arrays[i] for b in built if b.arrays])},
         )
         for i, (passage, example) in enumerate(zip(passages, builder.corpus.examples))
@@ -128,9 +124,8 @@ class Builder:
         return Layer(support_arrays(self.passages, self.parsed, self.corpus, self.jobs))
 
     def entities(self) -> Layer:
-        ids = {name: number for number, name in enumerate(["", *ENTITY_TYPES], 1)}
-        types = entity_types([passage.text for passage in self.passages])
-        return Layer([{"entities": np.array([ids[t] for t in text], np.uint8)} for text in types])
+        found = entities([passage.text for passage in self.passages])
+        return Layer([{"entities": np.array(text, np.uint8)} for text in found])
 
     def conceptnet(self) -> Layer:
         key = cache.digest(self.code, source_key(self.sources, "conceptnet"))

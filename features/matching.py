@@ -1,38 +1,15 @@
 """How well each token is matched in each text of its example: by spelling, sense or vector."""
 
 import functools
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from features import resources
-from features.corpus import Corpus, Example, Word
+from features import lexicon
+from features.corpus import Corpus, Example
+from features.indexing import incidence, number
 
 FULL = 100  # matches are whole percentages, a byte each
-SENSES = 3  # WordNet's rarer senses relate nearly everything to everything
-WORDNET_CLASSES = {"N": "n", "V": "v", "J": "a", "R": "r"}
-
-
-def is_content(word: Word) -> bool:
-    return word.text.lower() not in resources.stop_words() and any(map(str.isalnum, word.text))
-
-
-def synsets(lemma: str, tag: str) -> list[Any]:
-    """The lemma's WordNet senses in its part of speech, or else in any."""
-    lookup = resources.wordnet().synsets
-    return lookup(lemma, WORDNET_CLASSES.get(tag[:1])) or lookup(lemma)
-
-
-def incidence(sets: Sequence[Collection[Hashable]]) -> sparse.csr_array:
-    """[sets, members], 1 where a set has a member. Its product with itself counts overlaps."""
-    ids: dict[Hashable, int] = {}
-    columns = [ids.setdefault(member, len(ids)) for members in sets for member in members]
-    rows = np.cumsum([0, *map(len, sets)])
-    return sparse.csr_array(
-        (np.ones(len(columns), np.float32), columns, rows), shape=(len(sets), len(ids) + 1)
-    )
 
 
 def best_match(example: Example, local: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -48,11 +25,6 @@ def same_key(owners: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return present[:, local]
 
 
-def number(forms: Iterable[Hashable]) -> np.ndarray:
-    ids: dict[Hashable, int] = {}
-    return np.array([ids.setdefault(form, len(ids)) for form in forms])
-
-
 class Matcher:
     """Works out what it can once for the vocabulary, then matches example by example."""
 
@@ -66,7 +38,7 @@ class Matcher:
         self.content = content
         self.directions = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6)
 
-        relatives = functools.cache(_relatives)
+        relatives = functools.cache(lexicon.relatives)
         rows = [
             relatives(word.lemma, word.tag[:1]) if wanted else ((),) * 4
             for word, wanted in zip(words, content)
@@ -104,17 +76,3 @@ class Matcher:
             "hypernym": best_match(example, local, FULL * (links >> 1 & 1)),
             "antonym": best_match(example, local, FULL * (links >> 2 & 1)),
         }
-
-
-def _relatives(lemma: str, tag: str) -> tuple[set[Any], ...]:
-    """A word's senses; those and their derivations; what they are kinds of; their opposites."""
-    senses = set(synsets(lemma, tag)[:SENSES])
-    entries = [entry for sense in senses for entry in sense.lemmas() if entry.name() == lemma]
-    derived = {form.synset() for entry in entries for form in entry.derivationally_related_forms()}
-    opposites = {form.synset() for entry in entries for form in entry.antonyms()}
-    kinds = senses
-    ancestors: set[Any] = set()
-    for _ in range(3):
-        kinds = {parent for kind in kinds for parent in kind.hypernyms()}
-        ancestors |= kinds
-    return senses, senses | derived, ancestors, opposites

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.ndimage import convolve1d
 
 from features.corpus import Corpus, Example
-from features.matching import FULL, number, same_key
+from features.indexing import number
+from features.matching import FULL, same_key
 
 CHANNELS = ("word", "lemma", "stem", "bigram", "arc", "cosine", "synonym", "hypernym", "antonym")
 WINDOWS = (2, 6, 16)

@@ -1,4 +1,4 @@
-"""The training schedule that the PyTorch and Keras networks share."""
+"""Batches, padding and the training schedule: what the PyTorch and Keras networks share."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,6 +9,7 @@ from features.corpus import Example
 from features.runtime.errors import UserError
 from models.contract import Network, Training
 
+NEVER = -1e4  # padding's logit; minus infinity would give NaN in a softmax over an empty row
 CELLS_PER_BATCH = 200_000  # answers × passage tokens; bounds memory when passages are huge
 
 

@@ -2,7 +2,6 @@
 
 import zipfile
 from abc import abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,8 +9,9 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from features.corpus import Corpus
+from features.corpus import Corpus, softmax
 from features.runtime.errors import UserError
+from features.runtime.tasks import Advance, unwatched
 
 Weights = dict[str, np.ndarray]  # all that a model learned
 Size = Annotated[int, Field(ge=1, le=2048)]
@@ -21,17 +21,13 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
-def unwatched(share: float) -> None:
-    """Progress that nobody follows."""
-
-
 @dataclass(frozen=True)
 class Training:
     """The circumstances of one fit."""
 
     seed: int = 0
     start: Weights | None = None  # pretrained weights to go on from
-    advance: Callable[[float], None] = unwatched  # told each share of the work once done
+    advance: Advance = unwatched  # the shares add up to 1
 
 
 class Model(BaseModel):
@@ -58,10 +54,6 @@ class Model(BaseModel):
         if not np.isfinite(scores).all():
             raise UserError("its scores are not finite; check the word vectors and settings")
         return softmax(scores, corpus.questions)
-
-    def attention(self, weights: Weights, corpus: Corpus) -> np.ndarray | None:
-        """[answers, passage tokens] for the first example, if the model can say where it looks."""
-        return None
 
     def pretraining(self) -> "Model | None":
         """The model to fit on pretraining data first; None if it cannot be fine-tuned."""
@@ -101,10 +93,3 @@ class Network(Model):
 
     def pretraining(self) -> Model:
         return self.model_copy(update={"epochs": self.pretrain_epochs})
-
-
-def softmax(scores: np.ndarray, questions: np.ndarray) -> np.ndarray:
-    """Normalise within each question. `questions` numbers each answer's question, in order."""
-    firsts = np.flatnonzero(np.diff(questions, prepend=-1))
-    odds = np.exp(scores.astype(float) - np.maximum.reduceat(scores, firsts)[questions])
-    return odds / np.add.reduceat(odds, firsts)[questions]

@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from features.corpus import Corpus
-from models.contract import Model, Training, Weights, softmax
+from features.corpus import Corpus, softmax
+from models.contract import Model, Training, Weights
 
 
 class Support(Model):

@@ -10,8 +10,8 @@ from competition.data import quizzes, splits
 from competition.data.checks import tidy
 from competition.data.readers import read
 from competition.scoring import Sheet
+from features.corpus import softmax
 from features.records import Answer, Passage, Question, questions_of
-from models.contract import softmax
 
 texts = st.text(st.characters(codec="utf-8"), max_size=12).map(tidy).map(tidy)
 ids = st.text("abé019_", min_size=1, max_size=3)

@@ -7,7 +7,7 @@ import numpy as np
 
 from competition import run_folder
 from competition.report import terminal
-from competition.run_folder import Outcome
+from competition.results import Outcome
 from competition.scoring import Sheet
 from features.records import is_labelled
 from features.runtime.errors import UserError
@@ -27,7 +27,7 @@ def run(folders: Sequence[Path], split: str | None = None, show: int = 20) -> No
     gains = sheet.hits(after) - sheet.hits(before)
     for folder, probabilities in zip(folders, (before, after)):
         print(f"{folder}: {sheet.hits(probabilities).mean():.2%} on {split}")
-    print(f"The second minus the first: {sheet.difference(gains)}")
+    print(f"The second minus the first: {terminal.difference(sheet.difference(gains))}")
     print(f"It gains {(gains > 0).sum()} questions and loses {(gains < 0).sum()}.")
 
     answers = [answer.text for _, question in sheet.asked for answer in question.answers]

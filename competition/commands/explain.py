@@ -1,26 +1,21 @@
 """`explain`: one question's probabilities, attention and 4lang graphs."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from competition import ensemble, machines
-from competition.commands.predict import load_trained
+from competition import ensemble, run_folder
 from competition.data.checks import checked
 from competition.engine import Engine
 from competition.report import explanation
 from competition.report.explanation import Candidate, Explanation
-from competition.run_folder import Run
+from competition.results import Run
 from competition.scoring import Sheet
 from features import fourlang
-from features.corpus import Corpus
 from features.featurise import featurise
 from features.records import Answer, Passage, Question
 from features.runtime.errors import UserError
-from features.runtime.progress import Advance
-from models.contract import Model, Weights, unwatched
 from models.trian import TrianFamily
 
 
@@ -35,7 +30,7 @@ def run(
 ) -> None:
     if picture and picture.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise UserError(f"--picture {picture}: end the name in .png, .svg or .pdf")
-    trained = load_trained(folder)
+    trained = run_folder.load_trained(folder)
     if ids and not (passage or question or answers):
         story, asked, probabilities = _look_up(trained, split, ids)
     elif passage and question and answers and not ids:
@@ -79,18 +74,16 @@ def _attention(
     trained: Run, story: Passage, asked: Question
 ) -> tuple[list[str], np.ndarray | None]:
     """The passage's words, and the weights that the first TriAN member gives them."""
-    member = next((m for m in trained.fitted if isinstance(m.model, TrianFamily)), None)
-    corpus = featurise(
-        [story], member.model.layers if member else (), trained.sources, name="the story"
+    trians = (
+        (member.model, fits[0].weights)
+        for member, fits in trained.fitted.items()
+        if isinstance(member.model, TrianFamily)
     )
+    model, weights = next(trians, (None, {}))
+    corpus = featurise([story], model.layers if model else (), trained.sources, name="the story")
     (example,) = corpus.examples
     words = [corpus.vocabulary[word].text for word in example.words[example.span(0)]]
-    if member is None:
+    if model is None:
         return words, None
-    task = partial(_attend, member.model, trained.fitted[member][0].weights, corpus)
-    weights = machines.call_here(task, unwatched)
-    return words, weights[example.asked == story.questions.index(asked)].mean(0)
-
-
-def _attend(model: Model, weights: Weights, corpus: Corpus, advance: Advance) -> np.ndarray | None:
-    return model.attention(weights, corpus)
+    own = example.asked == story.questions.index(asked)
+    return words, model.attention(weights, corpus)[own].mean(0)

@@ -8,7 +8,7 @@ from competition import ensemble, run_folder
 from competition.data.readers import read
 from competition.engine import Engine
 from competition.report import publish
-from competition.run_folder import Run
+from competition.results import Run
 from features.runtime import cache
 from features.runtime.errors import UserError
 
@@ -21,10 +21,10 @@ def run(
     overwrite: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
-) -> Run:
+) -> None:
     started = time.perf_counter()
     passages = read(file)
-    trained = load_trained(folder)
+    trained = run_folder.load_trained(folder)
     if out and out.resolve() == folder.resolve():
         raise UserError(f"--out {out} is the run itself; choose another folder")
     if len(blend) < (count := len(trained.settings["blend"])):
@@ -41,11 +41,3 @@ def run(
         done = Run(settings, {"test": ensemble.outcome(passages, votes, outside)}, trained.fitted)
         run_folder.save(target, done, with_members=False)
         publish.publish(target, done, started)
-    return done
-
-
-def load_trained(folder: Path) -> Run:
-    trained = run_folder.load(folder)
-    if not trained.fitted:
-        raise UserError(f"{folder} holds only predictions; name the folder of submit or cv")
-    return trained

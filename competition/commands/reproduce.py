@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from competition import ensemble, sources
+from competition import sources
 from competition.data import splits
-from competition.engine import Engine, Job, Part
+from competition.engine import Engine
+from competition.jobs import Job, Part, as_target
 from competition.members import Member, plan
-from competition.papers import TABLES, Row, Table
+from competition.papers import TABLES, WH_QUESTIONS, Row, Table
 from competition.report import terminal
 from competition.request import Request
 from competition.scoring import Sheet
@@ -32,22 +33,17 @@ def run(name: str, request: Request) -> None:
     )
     data = splits.load(request)
     scored = {"dev": data.dev, "test": data.test}
-    if name == "4lang-baseline":  # nothing that it learns changes a choice
-        scored = {"training wh-questions": _wh_questions(data.train), **scored}
+    if WH_QUESTIONS in table.rows[0].paper:
+        scored = {WH_QUESTIONS: _wh_questions(data.train), **scored}
     scored = {split: p for split, p in scored.items() if p and is_labelled(p)}
 
     train, pretrain = Part("train", data.train), Part("the pretraining data", data.pretrain)
-    targets = [ensemble.as_target(*split) for split in scored.items()]
-    results = iter(engine.run([Job(m, train, targets, pretrain) for row in rows for m in row]))
-    found = [[next(results).probabilities for _ in row] for row in rows]
+    targets = [as_target(*split) for split in scored.items()]
+    jobs = {i: [Job(m, train, targets, pretrain) for m in row] for i, row in enumerate(rows)}
+    results = engine.run(jobs).values()
     for split, passages in scored.items():
-        votes = np.array([[seed[split] for seed in row] for row in found])  # [rows, seeds, answers]
-        _print(
-            table,
-            split,
-            Sheet(passages),
-            votes.mean(1, keepdims=True) if table.ensembled else votes,
-        )
+        votes = np.array([[seed.probabilities[split] for seed in row] for row in results])
+        _print(table, split, Sheet(passages), votes)
 
 
 def _members(row: Row, table: Table, request: Request) -> list[Member]:
@@ -65,26 +61,32 @@ def _wh_questions(passages: Sequence[Passage]) -> list[Passage]:
 
 
 def _print(table: Table, split: str, sheet: Sheet, votes: np.ndarray) -> None:
-    credit = np.array(
-        [[sheet.credit(seed) for seed in row] for row in votes]
-    )  # [rows, seeds, questions]
-    lines = []
-    for number, (row, own, first) in enumerate(zip(table.rows, credit, votes[:, 0]), 1):
-        spread = f" ± {100 * own.mean(1).std(ddof=1):.2f}" if len(own) > 1 else ""
-        score = sheet.score(own.mean(0))
+    """`votes` is [rows, seeds, answers]."""
+    lines, credits = [], []  # for each row; a credit is [questions]
+    for number, (row, seeds) in enumerate(zip(table.rows, votes), 1):
+        alone = np.array([sheet.credit(seed) for seed in seeds])
+        credits.append(sheet.credit(seeds.mean(0)) if table.ensembled else alone.mean(0))
+        score = sheet.score(credits[-1])
+        ours = _spread(100 * alone.mean(1))
+        if table.ensembled:
+            ours = f"{100 * score.accuracy:.2f} (members {ours})"
         lines.append(
             [
                 f"{number}. {row.title}",
                 f"{row.paper.get(split, '')}",
-                f"{100 * score.accuracy:.2f}{spread}",
+                ours,
                 f"{100 * score.low:.1f} to {100 * score.high:.1f}",
-                f"{(sheet.ties(first) > 1).mean():.1%}",
+                f"{sheet.ties(seeds[0]):.1%}",
             ]
         )
     print(f"Accuracy on {split}, {len(sheet.asked):,} questions; ± is the deviation over seeds")
     terminal.print_table(["system", "paper", "ours", "95% interval", "ties"], lines)
-    means = credit.mean(1)
     for claim, pairs in table.claims.items():
-        gains = np.mean([means[better - 1] - means[worse - 1] for better, worse in pairs], axis=0)
-        print(f"{claim}: {sheet.difference(gains)}")
+        gains = np.mean([credits[better - 1] - credits[worse - 1] for better, worse in pairs], 0)
+        print(f"{claim}: {terminal.difference(sheet.difference(gains))}")
     print()
+
+
+def _spread(accuracies: np.ndarray) -> str:
+    deviation = f" ± {accuracies.std(ddof=1):.2f}" if len(accuracies) > 1 else ""
+    return f"{accuracies.mean():.2f}{deviation}"

@@ -7,18 +7,19 @@ import numpy as np
 
 from competition import ensemble, run_folder, sources
 from competition.data import splits
-from competition.engine import Engine, Job, Part, Result
+from competition.engine import Engine
+from competition.jobs import Job, Part, Result, as_target
 from competition.members import Member, plan
 from competition.report import publish
 from competition.request import Request
-from competition.run_folder import Outcome, Run, Settings
+from competition.results import Outcome, Run, Settings
 from competition.scoring import Sheet
-from features.featurise import Sources, source_key
+from features.featurise import SOURCE_KINDS, Sources, source_key
 from features.records import Passage
 from features.runtime import cache
 
 
-def run(request: Request) -> Run:
+def run(request: Request) -> None:
     started = time.perf_counter()
     members = plan(request)
     files = sources.resolve(request, members)
@@ -29,28 +30,23 @@ def run(request: Request) -> Run:
 
     with run_folder.claim(request.out, settings, request.overwrite) as folder:
         held_out = {name: p for name, p in [("dev", data.dev), ("test", data.test)] if p}
-        targets = [ensemble.as_target(*split) for split in held_out.items()]
+        targets = [as_target(*split) for split in held_out.items()]
         pretrain = Part("the pretraining data", data.pretrain)
         rounds = _rounds(data.train, folds)
-        jobs = [
-            Job(member, train, [*fold, *targets], pretrain)
+        jobs = {
+            member: [Job(member, train, [*fold, *targets], pretrain) for train, fold in rounds]
             for member in members
-            for train, fold in rounds
-        ]
-        finished = iter(Engine(files, request.jobs, request.scheduler).run(jobs))
-        results = {member: [next(finished) for _ in rounds] for member in members}
+        }
+        results = Engine(files, request.jobs, request.scheduler).run(jobs)
 
         outcomes = {} if folds is None else {"oof": _out_of_fold(data.train, folds, results)}
         for name, passages in held_out.items():
-            votes = {
-                m: np.mean([r.probabilities[name] for r in results[m]], axis=0) for m in members
-            }
+            votes = ensemble.over_folds(results, name)
             outcomes[name] = ensemble.outcome(passages, votes, outside if name == "test" else None)
         fitted = {member: [result.fitted for result in results[member]] for member in members}
         done = Run(settings, outcomes, fitted, files)
         run_folder.save(folder, done)
         publish.publish(folder, done, started)
-    return done
 
 
 def _rounds(train: Sequence[Passage], folds: np.ndarray | None) -> list[tuple[Part, list[Part]]]:
@@ -89,6 +85,6 @@ def _settings(
         "seed": request.seed,
         "members": [member.describe() for member in members],
         **{name: cache.digest(passages) if passages else None for name, passages in parts.items()},
-        **{kind: source_key(files, kind) for kind in ("glove", "word2vec", "conceptnet")},
+        **{kind: source_key(files, kind) for kind in SOURCE_KINDS},
         "blend": [cache.file_digest(file) for file in request.blend],
     }

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from features.matching import incidence, number
+from features.indexing import incidence, number
 from features.records import Passage
 
 SHARE = 0.7  # of the shorter passage

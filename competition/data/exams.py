@@ -59,7 +59,7 @@ def from_mctest(text: str, key_file: Path) -> Iterator[Passage]:
     stories = [line.rstrip("\t\r").split("\t") for line in text.split("\n") if line.strip()]
     keys: list[Sequence[str | None]] = [[None] * 4] * len(stories)
     if key_file.exists():
-        lines = files.decode(files.read_bytes(key_file)).splitlines()
+        lines = files.read_text(key_file).splitlines()
         keys = [line.split() for line in lines if line.strip()]
     if [len(key) for key in keys] != [4] * len(stories):
         raise UserError(f"{key_file.name} must hold {len(stories)} lines of four letters")

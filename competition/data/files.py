@@ -53,6 +53,10 @@ def decode(data: bytes) -> str:
     return webencodings.decode(data, "utf-8", errors="strict")[0]
 
 
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path))
+
+
 def files_within(path: Path) -> Iterator[tuple[str, bytes]]:
     """Name and content of each file in a folder or a tar archive, which is never unpacked."""
     if path.is_dir():

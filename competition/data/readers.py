@@ -11,12 +11,8 @@ from features.records import Passage, is_labelled
 from features.runtime.errors import UserError
 
 
-def _text(path: Path) -> str:
-    return files.decode(files.read_bytes(path))
-
-
 def _json(path: Path) -> Iterable[Passage]:
-    document = json.loads(_text(path))
+    document = json.loads(files.read_text(path))
     if isinstance(document, list):
         return exams.from_dream(document)
     if "article" in document:
@@ -25,7 +21,7 @@ def _json(path: Path) -> Iterable[Passage]:
 
 
 def _table(path: Path) -> Iterable[Passage]:
-    text = _text(path)
+    text = files.read_text(path)
     if re.match(r"\s*mc\d+\.\S+\t", text):
         return exams.from_mctest(
             text, path.with_name(path.name.removesuffix(".gz")).with_suffix(".ans")
@@ -36,7 +32,7 @@ def _table(path: Path) -> Iterable[Passage]:
 READERS: dict[str, Callable[[Path], Iterable[Passage]]] = {
     ".xml": lambda path: mcscript.from_xml(files.read_bytes(path)),
     ".json": _json,
-    ".jsonl": lambda path: quizzes.from_json_lines(_text(path)),
+    ".jsonl": lambda path: quizzes.from_json_lines(files.read_text(path)),
     ".csv": _table,
     ".tsv": _table,
     ".txt": _table,

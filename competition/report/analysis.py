@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from competition.run_folder import Outcome
+from competition.results import Outcome
 from competition.scoring import Sheet
 from features.records import is_labelled
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from competition.ensemble import blend
-from competition.run_folder import Outcome, Run
+from competition.results import Outcome, Run
 from competition.scoring import Sheet
 from features.records import is_labelled
 
@@ -33,8 +33,8 @@ def measure(run: Run, seconds: float) -> Metrics:
         metrics["scored"].append(split)
         sheet = Sheet(outcome.passages)
         for label, probabilities in {**outcome.votes, "ensemble": outcome.ensemble}.items():
-            ties = float((sheet.ties(probabilities) > 1).mean())
-            systems[label][split] = {**asdict(sheet.score(sheet.hits(probabilities))), "ties": ties}
+            score = sheet.score(sheet.hits(probabilities))
+            systems[label][split] = {**asdict(score), "ties": sheet.ties(probabilities)}
         if outcome.folds is not None:
             metrics["folds"] = _by_fold(run, outcome, sheet, outcome.folds[sheet.firsts])
     return metrics

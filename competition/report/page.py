@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from competition.report import terminal
 from competition.report.analysis import analyse
 from competition.report.metrics import Metrics
-from competition.run_folder import Run
+from competition.results import Run
 
 Points = Sequence[tuple[float, float]]
 

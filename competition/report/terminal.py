@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from competition.report.metrics import Metrics
+from competition.scoring import Difference
 
 SPLIT_NAMES = {"oof": "out-of-fold", "dev": "dev", "test": "test"}
 
@@ -39,6 +40,11 @@ def interval(score: Mapping[str, Any] | None) -> str:
     if not score:
         return ""
     return f"{score['accuracy']:.2%} ({100 * score['low']:.1f} to {100 * score['high']:.1f})"
+
+
+def difference(found: Difference) -> str:
+    gain, low, high = (f"{100 * share:+.2f}" for share in (found.gain, found.low, found.high))
+    return f"{gain} points (95% interval {low} to {high}, p = {found.p:.3f})"
 
 
 def duration(seconds: float | None) -> str:

@@ -11,7 +11,8 @@ from features.fourlang.definitions import Definitions, define, expand
 from features.fourlang.graphs import Graph, support
 from features.fourlang.merging import merge
 from features.fourlang.rules import build, sentence_graphs
-from features.matching import FULL, best_match, incidence
+from features.indexing import incidence
+from features.matching import FULL, best_match
 from features.records import Passage
 
 # The columns of an example's "graph_support", [answers, measures].

@@ -8,7 +8,7 @@ from features import resources
 from features.annotation import Text, annotate
 from features.fourlang.graphs import Edge, Entry, Graph, rename
 from features.fourlang.rules import sentence_graphs
-from features.matching import synsets
+from features.lexicon import synsets
 
 Definitions = Mapping[Entry, frozenset[Edge]]
 CLEAN_UP = [

@@ -2,13 +2,14 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich import progress
 from rich.console import Console
 
-Advance = Callable[[float], None]
+from features.runtime.tasks import Advance
+
 MOMENT = 1.0  # seconds
 
 _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)

@@ -17,6 +17,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any, TypeVar, cast
 
 from features.runtime.errors import UserError
+from features.runtime.tasks import Advance, Task, unwatched
 
 T = TypeVar("T")
 BYTES_PER_WORKER = 2 * 2**30
@@ -46,8 +47,8 @@ def default_jobs() -> int:
 
 
 def call(
-    function: Callable[[Callable[[float], None]], T],
-    advance: Callable[[float], None] = lambda amount: None,
+    function: Task[T],
+    advance: Advance = unwatched,
     environment: Mapping[str, str] | None = None,
 ) -> T:
     """Return `function(advance)`, computed in a process of its own."""

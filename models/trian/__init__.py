@@ -37,6 +37,7 @@ class TrianFamily(Network):
         return scores(self, weights, corpus)
 
     def attention(self, weights: Weights, corpus: Corpus) -> np.ndarray:
+        """[answers, passage tokens]: where it looks in the first example."""
         from models.trian.training import attention
 
         return attention(self, weights, corpus)

@@ -17,7 +17,6 @@ TAGS = (
     "VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB . , : $ `` '' -LRB- -RRB- HYPH".split()
 )
 TAG_ROWS = len(TAGS) + 2  # with padding and "other"
-ENTITY_ROWS, RELATION_ROWS, SUPPORT_ROWS = 20, 256, FULL + 1
 CHANNELS = ("word", "stem", "bigram", "arc", "cosine", "synonym", "hypernym", "antonym")
 
 

@@ -5,8 +5,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-NEVER = -1e4  # a logit that vanishes in a softmax; minus infinity gives NaN on an empty row
-
 
 class Dropout(nn.Module):
     """Dropout from random bytes: on a CPU, several times faster than `nn.Dropout`."""

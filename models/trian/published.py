@@ -5,9 +5,13 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
+from features.annotation import ENTITY_IDS
+from features.conceptnet import RELATIONS
+from features.matching import FULL
+from models.batching import NEVER
 from models.trian import Trian2018
-from models.trian.inputs import ENTITY_ROWS, RELATION_ROWS, SUPPORT_ROWS, TAG_ROWS
-from models.trian.layers import NEVER, BiLSTM, Dropout, embedding, recur
+from models.trian.inputs import TAG_ROWS
+from models.trian.layers import BiLSTM, Dropout, embedding, recur
 
 
 def attend(logits: Tensor, mask: Tensor, values: Tensor) -> Tensor:
@@ -30,11 +34,11 @@ class PublishedNetwork(nn.Module):
         self.offsets = nn.Embedding(model.tuned_words + 2, dimensions, padding_idx=0)
         nn.init.zeros_(self.offsets.weight)
         self.tags = embedding(TAG_ROWS, 12)
-        self.entities = embedding(ENTITY_ROWS, 8)
+        self.entities = embedding(len(ENTITY_IDS), 8)
         if model.conceptnet:
-            self.relations = embedding(RELATION_ROWS, 10)
+            self.relations = embedding(RELATIONS, 10)
         if model.fourlang:
-            self.supports = embedding(SUPPORT_ROWS, 10)
+            self.supports = embedding(FULL + 1, 10)
         self.dropout = Dropout(model.dropout)
 
         self.passage_to_question = nn.Linear(dimensions, dimensions)

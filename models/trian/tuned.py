@@ -8,8 +8,9 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
+from features.conceptnet import RELATIONS
 from models.trian import Trian
-from models.trian.inputs import RELATION_ROWS, TAG_ROWS
+from models.trian.inputs import TAG_ROWS
 from models.trian.layers import BiLSTM, Dropout, embedding, log_softmax_within
 
 
@@ -23,7 +24,7 @@ class TunedNetwork(nn.Module):
         self.offsets = embedding(model.tuned_words + 2, width)
         self.tags = embedding(TAG_ROWS, width)
         if model.conceptnet:
-            self.relations = embedding(RELATION_ROWS, 10)
+            self.relations = embedding(RELATIONS, 10)
         if model.passage_lstm:
             self.passage_lstm = BiLSTM(width, model.hidden)
 

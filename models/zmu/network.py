@@ -6,10 +6,10 @@ import keras
 import tensorflow as tf
 from keras import layers, ops
 
+from models.batching import NEVER
 from models.zmu import Zmu
 
 Tensor = Any
-NEVER = -1e4  # a logit that vanishes in a softmax
 SHARPNESS = 8  # of the attention over cosines
 BINS = (1.0, 0.85, 0.7, 0.5, 0.3)
 
