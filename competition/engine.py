@@ -103,7 +103,8 @@ def _complete(
     )
     try:
         with progress.task(title, 1) as advance:
-            weights, seconds, predictions = call(work, advance)
+            # Models from one module load the same libraries.
+            weights, seconds, predictions = call(work, advance, type(member.model).__module__)
     except UserError as error:
         raise UserError(f"{member.label} failed: {error}") from error
     if isinstance(source, Part):

@@ -16,7 +16,7 @@ from features.runtime import cache, workers
 from features.runtime.errors import UserError
 from features.runtime.tasks import Advance, Task
 
-Call = Callable[[Task, Advance], Any]
+Call = Callable[[Task, Advance, str], Any]  # the last is the task's kind, as for `workers.call`
 
 _members_on: Counter[str] = Counter()  # by GPU
 _lock = threading.Lock()
@@ -38,14 +38,14 @@ def gpus() -> list[str]:
     return [name for name in names if name.startswith("GPU-")]
 
 
-def call_here(task: Task, advance: Advance) -> Any:
+def call_here(task: Task, advance: Advance, kind: str | None = None) -> Any:
     """Run the task in a worker process, on the least busy GPU if there are any."""
     with _lock:
         gpu = min(gpus(), key=_members_on.__getitem__, default="")
         _members_on[gpu] += 1
     try:
         sharing = {"CUDA_VISIBLE_DEVICES": gpu, "TF_FORCE_GPU_ALLOW_GROWTH": "true"}
-        return workers.call(task, advance, sharing if gpu else None)
+        return workers.call(task, advance, sharing if gpu else None, kind)
     finally:
         with _lock:
             _members_on[gpu] -= 1
@@ -73,7 +73,7 @@ def connect(scheduler: str | None, jobs: int | None) -> Iterator[tuple[Call, Exe
             f"--scheduler {scheduler}: no scheduler answers; check the address"
         ) from error
 
-    def call_there(task: Task, advance: Advance) -> Any:
+    def call_there(task: Task, advance: Advance, kind: str) -> Any:
         # The data travels in the task, so the scheduler can hand it on if a worker dies.
         try:
             return client.submit(

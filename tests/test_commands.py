@@ -8,14 +8,18 @@ import subprocess
 import sys
 from collections import defaultdict
 
+import numpy as np
 import pytest
 from conftest import INPUTS, ROOT
 
 from competition import machines, run_folder, submission
 from competition.cli import main
+from competition.commands import reproduce
 from competition.data.splits import SAMPLE
 from competition.members import plan
+from competition.papers import TABLES
 from competition.request import Request
+from competition.scoring import Sheet
 from features.runtime import cache
 
 QUICK = ["--data", "sample", "--model", "4lang"]
@@ -237,6 +241,25 @@ def test_reproduce(mcscript):
     printed = mcscript("reproduce", "4lang-baseline", "--data", "sample")
     assert re.search(r"support, expanded graphs +\| 68.3 +\| [6-9]\d\.\d\d", printed)
     assert printed.count("graphs beat lemma overlap") == 3
+
+
+def test_an_ensembled_table_scores_the_blend_and_shows_its_members(sample, capsys):
+    sheet = Sheet(sample["dev"])
+    sure, mistaken = sheet.correct * 1.0, 0.6 - 0.2 * sheet.correct
+    weak, strong = [mistaken] * 3, [sure, mistaken, mistaken]
+    reproduce._print(TABLES["4lang-3"], "test", sheet, np.array([weak, weak, strong, strong]))
+    printed = capsys.readouterr().out
+    assert re.search(r"3. 4lang +\| 82.8 +\| 100.00 \(members 33.33 ± 57.74\)", printed)
+    assert "4lang adds half a point: +100.00 points" in printed
+    assert "should be nil): +0.00 points" in printed
+
+
+def test_a_members_result_does_not_depend_on_the_one_before_it(mcscript, tmp_path, forget_members):
+    small = ["--data", "sample", "--model", "zmu-cnn", "--set", "epochs=1", "--ensemble", 2]
+    for jobs in "12":  # one process for both members, then one each
+        forget_members()
+        mcscript("submit", *small, "--jobs", jobs, "--out", tmp_path / jobs)
+    assert probabilities(tmp_path / "1") == probabilities(tmp_path / "2")
 
 
 def test_help_loads_nothing_heavy():

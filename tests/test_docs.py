@@ -1,9 +1,12 @@
 import re
 
+import numpy as np
 from conftest import ROOT
 
 from competition.data.readers import read
+from features.featurise import featurise
 from features.records import questions_of
+from models.contract import Training
 
 
 def blocks(page, language):
@@ -18,6 +21,17 @@ def test_python_examples(capsys):
     assert float(confidence) > 0.7
     assert float(support) == 1
     assert dot[0] == "digraph {"
+
+
+def test_the_example_model(sample):
+    names = {}
+    exec(*blocks("architecture.md", "python"), names)
+    model = names["Shortest"]()
+    corpus = featurise(sample["dev"][:1], model.layers)
+    probabilities = model.probabilities(model.fit(corpus, Training()), corpus)
+    (example,) = corpus.examples
+    lengths = np.diff(example.starts)[example.answer_rows]
+    assert (np.sign(np.diff(probabilities)) == -np.sign(np.diff(lengths)))[::2].all()
 
 
 def test_quiz_examples(tmp_path):

@@ -140,7 +140,7 @@ def test_a_cluster_gives_the_local_result_though_a_worker_dies(
 
 
 def test_members_spread_over_gpus(monkeypatch):
-    def call(task, advance, environment):
+    def call(task, advance, environment, kind):
         meanwhile = machines.call_here(task - 1, None) if task > 1 else []
         return [environment["CUDA_VISIBLE_DEVICES"], *meanwhile]
 

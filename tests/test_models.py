@@ -1,4 +1,4 @@
-"""One contract for every model. Each runs in a process of its own, as it does for users."""
+"""One contract for every model. Each runs in a worker process, as it does for users."""
 
 import functools
 import itertools

@@ -1,15 +1,17 @@
-"""Run functions in fresh one-thread processes that never outlive their caller.
+"""Run tasks in one-thread processes that never outlive their caller.
 
-A process per call keeps PyTorch and TensorFlow apart and gives memory back. One thread each is
-faster than sharing cores, and makes results independent of how many run at once.
+Processes keep PyTorch and TensorFlow apart. One thread each is faster than sharing cores, and
+makes results independent of how many run at once.
 """
 
 import gc
 import os
 import pickle
+import queue
 import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -31,7 +33,9 @@ ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
-_running: set[subprocess.Popen[bytes]] = set()
+_busy: set["Worker"] = set()
+_idle: list["Worker"] = []
+_lock = threading.Lock()
 
 
 def collect_garbage_rarely() -> None:
@@ -46,71 +50,122 @@ def default_jobs() -> int:
     return max(1, min(joblib.cpu_count(), psutil.virtual_memory().available // BYTES_PER_WORKER))
 
 
-def call(
-    function: Task[T],
-    advance: Advance = unwatched,
-    environment: Mapping[str, str] | None = None,
-) -> T:
-    """Return `function(advance)`, computed in a process of its own."""
-    path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-    with TemporaryFile() as log:
-        process = subprocess.Popen(
+class Worker:
+    """The caller's end of a process that runs `serve`."""
+
+    def __init__(self, kind: str | None, environment: Mapping[str, str]) -> None:
+        self.purpose = kind, environment
+        self.log = TemporaryFile()  # noqa: SIM115
+        path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+        self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"import {__name__} as w; w.serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=log,
-            env={**os.environ, **ONE_THREAD, **path, **(environment or {})},
+            stderr=self.log,
+            env={**os.environ, **ONE_THREAD, **path, **environment},
         )
-        requests, replies = cast(tuple[IO[bytes], IO[bytes]], (process.stdin, process.stdout))
-        _running.add(process)
-        # A broken pipe or a torn reply means the worker died; its log says why.
-        with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError), process:
-            try:
-                pickle.dump(function, requests, pickle.HIGHEST_PROTOCOL)
-                requests.flush()
-                while (reply := pickle.load(replies))[0] == "advance":
-                    advance(reply[1])
-            finally:
-                _running.discard(process)
-                process.kill()
-            if reply[0] == "error":
-                raise reply[1]
-            return reply[1]
-        log.seek(0)
-        output = log.read().decode(errors="replace")
-    if "Traceback" in output and "MemoryError" not in output:
-        raise RuntimeError(f"a worker process failed:\n{output}")
-    raise UserError(
-        "a worker process was killed, perhaps for lack of memory; "
-        "run the command again (finished work is kept), with a lower --jobs if it recurs"
-    )
+
+    def call(self, task: Task[T], advance: Advance) -> T:
+        pipes = self.process.stdin, self.process.stdout
+        requests, replies = cast(tuple[IO[bytes], IO[bytes]], pipes)
+        try:
+            _send(requests, task)
+            while (reply := pickle.load(replies))[0] == "advance":
+                advance(reply[1])
+        except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+            raise self._cause_of_death() from None
+        if reply[0] == "error":
+            raise reply[1]
+        return reply[1]
+
+    def _cause_of_death(self) -> Exception:
+        self.log.seek(0)
+        output = self.log.read().decode(errors="replace")
+        if "Traceback" in output and "MemoryError" not in output:
+            return RuntimeError(f"a worker process failed:\n{output}")
+        return UserError(
+            "a worker process was killed, perhaps for lack of memory; "
+            "run the command again (finished work is kept), with a lower --jobs if it recurs"
+        )
+
+    def end(self) -> None:
+        with suppress(BrokenPipeError), self.log, self.process:
+            self.process.kill()
+
+
+def call(
+    task: Task[T],
+    advance: Advance = unwatched,
+    environment: Mapping[str, str] | None = None,
+    kind: str | None = None,
+) -> T:
+    """Return `task(advance)`, computed in another process.
+
+    Within a `pool`, tasks of one `kind` may follow each other in a process. That spares them the
+    imports, which take longer than answering a short file does.
+    """
+    worker = _hire(kind, environment or {})
+    try:
+        result = worker.call(task, advance)
+    except BaseException:
+        worker.end()
+        raise
+    finally:
+        _busy.discard(worker)
+    if kind:
+        _idle.append(worker)
+    else:
+        worker.end()
+    return result
+
+
+def _hire(kind: str | None, environment: Mapping[str, str]) -> Worker:
+    with _lock:
+        worker = next((w for w in _idle if w.purpose == (kind, environment)), None)
+        if worker:
+            _idle.remove(worker)
+        elif _idle:  # never more processes than threads
+            _idle.pop().end()
+        _busy.add(worker := worker or Worker(kind, environment))
+    return worker
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
 
 
 def serve() -> None:
     """The worker's side of `call`."""
     collect_garbage_rarely()
-    replies = os.fdopen(os.dup(1), "wb")
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what libraries print must not mix with replies
-    function = pickle.load(sys.stdin.buffer)
+    tasks: queue.SimpleQueue[Task[Any]] = queue.SimpleQueue()
 
-    def reply(kind: str, value: Any) -> None:
-        pickle.dump((kind, value), replies, pickle.HIGHEST_PROTOCOL)
-        replies.flush()
+    def listen() -> None:
+        try:
+            while True:
+                tasks.put(pickle.load(requests))
+        except Exception:  # as when the caller's end closes, even by kill -9
+            traceback.print_exc()
+            os._exit(1)
 
-    def exit_with_caller() -> None:
-        os.read(0, 1)  # returns when the caller's end closes, even by kill -9
-        os._exit(1)
+    def advance(amount: float) -> None:
+        _send(replies, ("advance", amount))
 
-    threading.Thread(target=exit_with_caller, daemon=True).start()
-    try:
-        reply("result", function(lambda amount: reply("advance", amount)))
-    except (UserError, OSError) as error:
-        reply("error", error)
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        try:
+            _send(replies, ("result", tasks.get()(advance)))
+        except (UserError, OSError) as error:
+            _send(replies, ("error", error))
+        gc.collect()
+        gc.freeze()  # what is left is the libraries', and needs no second look
 
 
 def kill_all() -> None:
-    for process in list(_running):
-        process.kill()
+    for worker in list(_busy):
+        worker.process.kill()
 
 
 @contextmanager
@@ -126,3 +181,6 @@ def pool(jobs: int, stop: Callable[[], None] = kill_all) -> Iterator[ThreadPoolE
         while ending.is_alive():  # again and again: a thread may be about to start its worker
             stop()
             ending.join(0.1)
+        with _lock:
+            while _idle:
+                _idle.pop().end()
