@@ -46,21 +46,27 @@ def commands(data: Path, scratch: Path) -> Rows:
     submit = ["submit", "--ensemble", 9, "--data", data, "--out", run]
     yield command("submit --ensemble 9, only downloads cached", *submit)
     yield command("the same again", *submit)
-    yield command(
-        "cv --folds 5 --model lexical",
-        "cv",
-        "--model",
-        "lexical",
-        "--data",
-        data,
-        "--out",
-        scratch / "cv",
-    )
+    folds = ["cv", "--model", "lexical", "--data", data, "--out", scratch / "cv"]
+    yield command("cv --folds 5 --model lexical", *folds)
     yield command("score", "score", run / "answer.txt", "--gold", test)
     yield command("--help", "--help")
-    yield command("explain", "explain", run, "0,0")
+    yield command("compare", "compare", run, scratch / "cv")
+    yield command("explain, by id", "explain", run, "0,0")
+    typed = [
+        "--passage",
+        "Ann boiled an egg.",
+        "--question",
+        "Who cooked?",
+        "--answers",
+        "Ann",
+        "Bob",
+    ]
+    yield command("explain, typed in", "explain", run, *typed)
     use_empty_cache(scratch / "unseen")
     yield command("predict, only downloads cached", "predict", run, test, "--out", scratch / "new")
+    use_empty_cache(scratch / "demo")
+    demo = ["submit", "--data", "sample", "--out", scratch / "demo-run"]
+    yield command("submit --ensemble 9 --data sample, only downloads cached", *demo)
 
 
 def epoch(model: Model, corpus: Corpus, advance: Advance) -> float:
@@ -96,6 +102,13 @@ def scaling(data: Path, scratch: Path) -> Rows:
         yield command(title, "submit", "--ensemble", 2, *files)
 
 
+def large(race: Path, scratch: Path) -> Rows:
+    """Data that nothing was tuned on, with five times MCScript's answers and longer passages."""
+    files = ["--train", f"{race}:train/middle", "--test", f"{race}:dev/middle"]
+    title = "submit --ensemble 2 on RACE's middle-school part, only downloads cached"
+    yield command(title, "submit", "--ensemble", 2, *files, "--out", scratch / "race-run")
+
+
 def use_empty_cache(folder: Path) -> None:
     folder.mkdir(parents=True)
     (folder / "downloads").symlink_to(cache.folder("downloads").resolve())
@@ -106,7 +119,8 @@ def main() -> None:
     parts = {"training": training, "commands": commands, "scaling": scaling}
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with the three MCScript files")
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--only", nargs="*", choices=parts, default=list(parts))
+    parser.add_argument("--race", type=Path, metavar="FILE", help="also time a run on RACE.tar.gz")
     parser.add_argument(
         "--keep", type=Path, metavar="DIR", help="a new folder to leave the runs in"
     )
@@ -117,4 +131,7 @@ def main() -> None:
         for name in options.only:
             use_empty_cache(scratch / name)
             rows += parts[name](options.data, scratch)
+        if options.race:
+            use_empty_cache(scratch / "race")
+            rows += large(options.race, scratch)
     print_table(["what", "time", "memory"], rows)

@@ -24,10 +24,11 @@ class Table:
     ensembled: bool = False
 
 
-def _zmu(framework: str, augment: bool, dev: float, test: float, vectors: str = "word2vec") -> Row:
-    title = framework + ", augmented" * augment + ", both vector sets" * (vectors == "both")
+def _zmu(framework: str, augment: bool, *paper: float, vectors: str = "word2vec") -> Row:
+    words = {"word2vec": "", "both": ", both vector sets", "glove": ", GloVe alone"}[vectors]
+    title = framework + ", augmented" * augment + words
     settings = {"augment": augment, "vectors": vectors, "answer_matrix": False}
-    return Row(title, f"zmu-{framework}", settings, {"dev": dev, "test": test})
+    return Row(title, f"zmu-{framework}", settings, dict(zip(["dev", "test"], paper)))
 
 
 def _knowledge(**paper: Sequence[float]) -> list[Row]:
@@ -58,12 +59,15 @@ TABLES = {
             _zmu("bilstm-attention", False, 75.90, 71.11),
             _zmu("bilstm-attention", True, 76.61, 72.47),
             _zmu("bilstm-attention", True, 77.75, 74.37, vectors="both"),
+            # Our word2vec is small, so row 9 could win by GloVe's coverage alone.
+            _zmu("bilstm-attention", True, vectors="glove"),
         ],
         {
             "augmentation helps": [(2, 1), (4, 3), (6, 5), (8, 7)],
             "attention helps": [(5, 3), (6, 4)],
             "two directions beat one": [(7, 5), (8, 6)],
-            "two vector sets beat one": [(9, 8)],
+            "two vector sets beat word2vec": [(9, 8)],
+            "two vector sets beat GloVe": [(9, 10)],
         },
     ),
     "4lang-baseline": Table(
