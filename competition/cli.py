@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import sqlite3
 import sys
 from collections.abc import Callable, Sequence
@@ -154,6 +155,8 @@ def build_parser() -> Parser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     workers.collect_garbage_rarely()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack some of the user's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options = vars(build_parser().parse_args(arguments))
         name = options.pop("command")

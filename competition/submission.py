@@ -85,7 +85,8 @@ def read_hits(path: Path, gold: Sequence[Passage]) -> np.ndarray:
     hits: dict[tuple[str, str], bool] = {}
     with files.naming(path):
         for number, line in enumerate(io.StringIO(_answer_text(path), newline=None), 1):
-            cells = [tidy(cell).strip('"') for cell in re.split("[,;\t]", line.rstrip(",;\t\n "))]
+            line = line.replace('"', "").rstrip(",;\t\n ")  # no id holds a quote or a separator
+            cells = [tidy(cell) for cell in re.split("[,;\t]", line)]
             if not any(cells):
                 continue
             if len(cells) != 3:

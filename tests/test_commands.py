@@ -1,6 +1,7 @@
 """The commands, from the outside, on the bundled sample."""
 
 import csv
+import io
 import json
 import re
 import shutil
@@ -235,6 +236,12 @@ def test_explain(finished, mcscript, tmp_path):
     assert "+ pay -1-> john" in printed
     assert "  pay -1-> ann" in printed
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_letters_that_the_output_lacks_are_spelled_out(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    assert main(["reproduce", "4lang-baseline", "--data", "sample"]) == 0
+    assert rb"\xb1 is the deviation" in sys.stdout.buffer.getvalue()
 
 
 def test_reproduce(mcscript):

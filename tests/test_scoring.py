@@ -24,6 +24,11 @@ def test_windows_answers(mcscript):
     assert "(2/3)" in mcscript("score", INPUTS / "answers-windows.txt", "--gold", GOLD)
 
 
+def test_answers_with_every_cell_quoted(mcscript, tmp_path):
+    (tmp_path / "a.txt").write_text('"12","4","1",""\n"12"," 9"," 2",""\n"b-7";"0";"0"\n')
+    assert "(2/3)" in mcscript("score", tmp_path / "a.txt", "--gold", GOLD)
+
+
 @pytest.mark.parametrize(("name", "place"), [("missing", "b-7,0"), ("twice", "12,4")])
 def test_incomplete_answers_are_refused(refusal, name, place):
     assert place in refusal("score", INPUTS / f"answers-{name}.txt", "--gold", GOLD)
