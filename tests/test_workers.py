@@ -42,6 +42,12 @@ def test_idle_processes_make_way_and_end_with_the_pool():
     assert not psutil.pid_exists(ids[1])
 
 
+def test_an_old_process_retires(monkeypatch):
+    monkeypatch.setattr(workers, "RETIREMENT", 0)
+    with workers.pool(1):
+        assert not psutil.pid_exists(workers.call(process_id, kind="torch"))
+
+
 def test_a_process_that_failed_is_not_used_again():
     with workers.pool(1):
         with pytest.raises(UserError) as refusal:

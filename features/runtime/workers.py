@@ -11,6 +11,7 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,7 @@ from features.runtime.tasks import Advance, Task, unwatched
 
 T = TypeVar("T")
 BYTES_PER_WORKER = 2 * 2**30
+RETIREMENT = 30  # seconds; by then imports are a small cost, and libraries have piled up memory
 ONE_THREAD = dict.fromkeys(
     (
         "OMP_NUM_THREADS",
@@ -55,6 +57,7 @@ class Worker:
 
     def __init__(self, kind: str | None, environment: Mapping[str, str]) -> None:
         self.purpose = kind, environment
+        self.started = time.monotonic()
         self.log = TemporaryFile()  # noqa: SIM115
         path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         self.process = subprocess.Popen(
@@ -112,7 +115,7 @@ def call(
         raise
     finally:
         _busy.discard(worker)
-    if kind:
+    if kind and time.monotonic() - worker.started < RETIREMENT:
         _idle.append(worker)
     else:
         worker.end()
