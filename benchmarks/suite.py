@@ -52,16 +52,8 @@ def commands(data: Path, scratch: Path) -> Rows:
     yield command("--help", "--help")
     yield command("compare", "compare", run, scratch / "cv")
     yield command("explain, by id", "explain", run, "0,0")
-    typed = [
-        "--passage",
-        "Ann boiled an egg.",
-        "--question",
-        "Who cooked?",
-        "--answers",
-        "Ann",
-        "Bob",
-    ]
-    yield command("explain, typed in", "explain", run, *typed)
+    typed = ["--passage", "Ann boiled an egg.", "--question", "Who cooked?"]
+    yield command("explain, typed in", "explain", run, *typed, "--answers", "Ann", "Bob")
     use_empty_cache(scratch / "unseen")
     yield command("predict, only downloads cached", "predict", run, test, "--out", scratch / "new")
     use_empty_cache(scratch / "demo")

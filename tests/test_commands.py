@@ -238,6 +238,12 @@ def test_explain(finished, mcscript, tmp_path):
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_table_needs_labels_to_score(refusal, tmp_path):
+    (tmp_path / "new.csv").write_text("passage,question,answer_0,answer_1\nAl ran.,Who?,Al,Bo")
+    files = ["--train", INPUTS / "quiz.csv", "--test", tmp_path / "new.csv"]
+    assert "add --dev" in refusal("reproduce", "zmu", *files)
+
+
 def test_letters_that_the_output_lacks_are_spelled_out(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
     assert main(["reproduce", "4lang-baseline", "--data", "sample"]) == 0

@@ -36,6 +36,8 @@ def run(name: str, request: Request) -> None:
     if WH_QUESTIONS in table.rows[0].paper:
         scored = {WH_QUESTIONS: _wh_questions(data.train), **scored}
     scored = {split: p for split, p in scored.items() if p and is_labelled(p)}
+    if not scored:
+        raise UserError("there is nothing to score the table on; add --dev FILE with labels")
 
     train, pretrain = Part("train", data.train), Part("the pretraining data", data.pretrain)
     targets = [as_target(*split) for split in scored.items()]
