@@ -49,12 +49,12 @@ def separated(delimiter):
 
 def archive(files):
     buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
+    with tarfile.open(fileobj=buffer, mode="w") as tar:
         for name, record in files.items():
             entry, content = tarfile.TarInfo(name), json.dumps(record).encode()
             entry.size = len(content)
             tar.addfile(entry, io.BytesIO(content))
-    return buffer.getvalue()
+    return gzip.compress(buffer.getvalue(), mtime=0)  # undated, as it ends up in a test's id
 
 
 def test_right_answers_go_by_id_not_position():
