@@ -267,6 +267,13 @@ def test_an_ensembled_table_scores_the_blend_and_shows_its_members(sample, capsy
     assert "should be nil): +0.00 points" in printed
 
 
+def test_an_ensembled_table_counts_the_blends_ties(sample, capsys):
+    sheet = Sheet(sample["dev"])
+    opposed = [sheet.correct * 1.0, 1.0 - sheet.correct]
+    reproduce._print(TABLES["4lang-3"], "test", sheet, np.array([opposed] * 4))
+    assert capsys.readouterr().out.count("| 100.0% |") == 4
+
+
 def test_a_members_result_does_not_depend_on_the_one_before_it(mcscript, tmp_path, forget_members):
     small = ["--data", "sample", "--model", "zmu-cnn", "--set", "epochs=1", "--ensemble", 2]
     for jobs in "12":  # one process for both members, then one each

@@ -66,19 +66,17 @@ def _print(table: Table, split: str, sheet: Sheet, votes: np.ndarray) -> None:
     """`votes` is [rows, seeds, answers]."""
     lines, credits = [], []  # for each row; a credit is [questions]
     for number, (row, seeds) in enumerate(zip(table.rows, votes), 1):
-        alone = np.array([sheet.credit(seed) for seed in seeds])
-        credits.append(sheet.credit(seeds.mean(0)) if table.ensembled else alone.mean(0))
+        systems = seeds.mean(0, keepdims=True) if table.ensembled else seeds
+        credits.append(np.mean([sheet.credit(system) for system in systems], 0))
         score = sheet.score(credits[-1])
-        ours = _spread(100 * alone.mean(1))
-        if table.ensembled:
-            ours = f"{100 * score.accuracy:.2f} (members {ours})"
+        members = f" (members {_accuracy(sheet, seeds)})" if table.ensembled else ""
         lines.append(
             [
                 f"{number}. {row.title}",
                 f"{row.paper.get(split, '')}",
-                ours,
+                _accuracy(sheet, systems) + members,
                 f"{100 * score.low:.1f} to {100 * score.high:.1f}",
-                f"{sheet.ties(seeds[0]):.1%}",
+                f"{sheet.ties(systems[0]):.1%}",
             ]
         )
     print(f"Accuracy on {split}, {len(sheet.asked):,} questions; ± is the deviation over seeds")
@@ -89,6 +87,8 @@ def _print(table: Table, split: str, sheet: Sheet, votes: np.ndarray) -> None:
     print()
 
 
-def _spread(accuracies: np.ndarray) -> str:
+def _accuracy(sheet: Sheet, systems: np.ndarray) -> str:
+    """The mean of `systems` [systems, answers] in per cent, and their deviation if several."""
+    accuracies = np.array([100 * sheet.credit(system).mean() for system in systems])
     deviation = f" ± {accuracies.std(ddof=1):.2f}" if len(accuracies) > 1 else ""
     return f"{accuracies.mean():.2f}{deviation}"

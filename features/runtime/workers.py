@@ -108,6 +108,7 @@ def call(
     imports, which take longer than answering a short file does.
     """
     worker = _hire(kind, environment or {})
+    _busy.add(worker)
     try:
         result = worker.call(task, advance)
     except BaseException:
@@ -123,14 +124,15 @@ def call(
 
 
 def _hire(kind: str | None, environment: Mapping[str, str]) -> Worker:
+    """An idle worker for this purpose, or else a new one."""
     with _lock:
-        worker = next((w for w in _idle if w.purpose == (kind, environment)), None)
-        if worker:
-            _idle.remove(worker)
-        elif _idle:  # never more processes than threads
+        for worker in _idle:
+            if worker.purpose == (kind, environment):
+                _idle.remove(worker)
+                return worker
+        if _idle:  # never more processes than threads
             _idle.pop().end()
-        _busy.add(worker := worker or Worker(kind, environment))
-    return worker
+    return Worker(kind, environment)
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
