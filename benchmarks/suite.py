@@ -16,8 +16,8 @@ import psutil
 from benchmarks import baselines
 from competition.data.quizzes import to_json_lines
 from competition.data.readers import read
-from competition.members import configure
 from competition.report.terminal import print_table
+from competition.training.members import configure
 from features.corpus import Corpus
 from features.featurise import featurise
 from features.runtime import cache, workers

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from competition.commands.papers import TABLES
 from competition.data import limits
-from competition.papers import TABLES
 from competition.request import Request
 from features.runtime import workers
 from features.runtime.errors import UserError

@@ -17,11 +17,6 @@ CHARACTERS_PER_WORKER = 150_000  # less is done sooner than another process star
 CHARACTERS_PER_BATCH = 10_000  # the parser slows down once a batch outgrows the CPU's cache
 DIGITS = dict(zip("0123456789", "zero one two three four five six seven eight nine".split()))
 NUMBERS = DIGITS | {"10": "ten", "12": "twelve", "15": "fifteen", "20": "twenty", "30": "thirty"}
-ENTITY_TYPES = (
-    "CARDINAL DATE EVENT FAC GPE LANGUAGE LAW LOC MONEY NORP ORDINAL ORG PERCENT PERSON PRODUCT "
-    "QUANTITY TIME WORK_OF_ART".split()
-)
-ENTITY_IDS = {name: number for number, name in enumerate(["padding", "", *ENTITY_TYPES])}
 
 
 class Token(NamedTuple):
@@ -47,14 +42,7 @@ def annotate(texts: Iterable[str], jobs: int = 1) -> dict[str, Text]:
     return found
 
 
-def entities(texts: Sequence[str]) -> list[list[int]]:
-    """Each token's entity type, as its id. Kept apart since it costs more than all the rest."""
-    nlp = resources.pipeline()
-    documents = nlp.get_pipe("ner").pipe((nlp.make_doc(_tidy(t)) for t in texts), batch_size=16)
-    return [[ENTITY_IDS[token.ent_type_] for token in document] for document in documents]
-
-
-def _tidy(text: str) -> str:
+def single_spaced(text: str) -> str:
     return " ".join(text.split()) or " "
 
 
@@ -79,7 +67,7 @@ def _parse_and_store(texts: list[str], advance: Advance) -> None:
     ends = dict(zip(texts, accumulate(map(len, texts))))
     for _, group in groupby(texts, key=lambda text: ends[text] // CHARACTERS_PER_BATCH):
         batch = list(group)
-        documents = nlp.pipe(map(_tidy, batch), disable=["ner"], batch_size=len(batch))
+        documents = nlp.pipe(map(single_spaced, batch), disable=["ner"], batch_size=len(batch))
         rows = [(text, json.dumps(_tokens(document))) for text, document in zip(batch, documents)]
         with _store() as store:
             store.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", rows)

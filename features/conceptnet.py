@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from features.corpus import Corpus
+from features.corpus import Corpus, Layer
 from features.matching import best_match
+from features.runtime import cache
 from features.runtime.errors import UserError
 
 RELATIONS = 256  # ids fit a byte; 0 is no relation
@@ -70,6 +71,13 @@ def index(path: Path) -> Index:
     kept = order[firsts]
     upper = sparse.csr_array((ids[kept], (heads[kept], tails[kept])), shape=(size, size))
     return Index(terms, upper.maximum(upper.T))
+
+
+def relations(corpus: Corpus, file: Path) -> Layer:
+    key = cache.digest(cache.source_digest("features/conceptnet.py"), cache.file_digest(file))
+    graph = cache.cached("arrays", key, lambda: index(file))
+    arrays = relation_arrays(corpus, corpus.tables["content"], graph)
+    return Layer([{"relation": array} for array in arrays])
 
 
 def relation_arrays(corpus: Corpus, content: np.ndarray, graph: Index) -> list[np.ndarray]:

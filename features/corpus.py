@@ -26,6 +26,7 @@ class Example:
     are matches: [texts, tokens], how well each token is matched in each text, from 0 to 100.
     """
 
+    texts: Sequence[str]  # as written
     words: np.ndarray  # [tokens], rows of the corpus's vocabulary
     starts: np.ndarray  # [texts + 1], where each text's tokens begin
     asked: np.ndarray  # [answers], the question that each answers, from 0
@@ -74,6 +75,11 @@ class Corpus:
     def subset(self, positions: Iterable[int]) -> "Corpus":
         return replace(self, examples=[self.examples[position] for position in positions])
 
+    def with_layer(self, layer: "Layer") -> "Corpus":
+        added = layer.arrays or [{}] * len(self.examples)
+        examples = [replace(e, arrays={**e.arrays, **new}) for e, new in zip(self.examples, added)]
+        return Corpus(examples, self.vocabulary, {**self.tables, **layer.tables})
+
     @property
     def questions(self) -> np.ndarray:
         """[answers], the question that each answers, counted through the whole corpus."""
@@ -94,6 +100,14 @@ class Corpus:
         for word, total in zip(*np.unique(tokens, return_counts=True)):
             totals[forms[word]] = totals.get(forms[word], 0) + total
         return sorted(totals, key=lambda form: (-totals[form], form))[:count]
+
+
+@dataclass(frozen=True)
+class Layer:
+    """What one step of featurising adds to a corpus."""
+
+    arrays: Sequence[Mapping[str, np.ndarray]] = ()  # for each example
+    tables: Mapping[str, np.ndarray] = field(default_factory=dict)  # for the vocabulary
 
 
 def number_questions(examples: Sequence[Example]) -> np.ndarray:
@@ -137,5 +151,6 @@ def encode(passages: Sequence[Passage], parsed: Mapping[str, Text]) -> Corpus:
             ),
         }
         unlabelled = np.zeros(len(asked), bool)
-        examples.append(Example(np.array(words, np.int32), starts, asked, unlabelled, arrays))
+        tokens = np.array(words, np.int32)
+        examples.append(Example(passage.texts, tokens, starts, asked, unlabelled, arrays))
     return Corpus(examples, [Word(*word) for word in ids])

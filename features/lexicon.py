@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from features import resources
-from features.corpus import Word
+from features.corpus import Corpus, Layer, Word
 
 SENSES = 3  # WordNet's rarer senses relate nearly everything to everything
 WORDNET_CLASSES = {"N": "n", "V": "v", "J": "a", "R": "r"}
@@ -11,6 +13,15 @@ WORDNET_CLASSES = {"N": "n", "V": "v", "J": "a", "R": "r"}
 
 def is_content(word: Word) -> bool:
     return word.text.lower() not in resources.stop_words() and any(map(str.isalnum, word.text))
+
+
+def traits(corpus: Corpus) -> Layer:
+    """Whether each word is a content word, and log10 of its count in a billion words."""
+    from wordfreq import zipf_frequency
+
+    content = np.array([is_content(word) for word in corpus.vocabulary])
+    zipf = np.array([zipf_frequency(word.text, "en") for word in corpus.vocabulary], np.float32)
+    return Layer(tables={"content": content, "zipf": zipf})
 
 
 def synsets(lemma: str, tag: str) -> list[Any]:

@@ -5,8 +5,8 @@ import functools
 import numpy as np
 from scipy import sparse
 
-from features import lexicon
-from features.corpus import Corpus, Example
+from features import lexicon, vectors
+from features.corpus import Corpus, Example, Layer
 from features.indexing import incidence, number
 
 FULL = 100  # matches are whole percentages, a byte each
@@ -23,6 +23,11 @@ def same_key(owners: np.ndarray, keys: np.ndarray) -> np.ndarray:
     present = np.zeros((owners.max() + 1, len(distinct)), np.uint8)
     present[owners, local] = FULL
     return present[:, local]
+
+
+def matches(corpus: Corpus) -> Layer:
+    match = Matcher(corpus, vectors.table(corpus.vocabulary, "glove"), corpus.tables["content"])
+    return Layer([match(example) for example in corpus.examples])
 
 
 class Matcher:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import convolve1d
 
-from features.corpus import Corpus, Example
+from features.corpus import Corpus, Example, Layer
 from features.indexing import number
 from features.matching import FULL, same_key
 
@@ -27,6 +27,16 @@ PEOPLE = (
     {"they", "them", "their"},
     {"you", "your"},
 )
+
+
+def overlap(corpus: Corpus) -> Layer:
+    measure = Overlap(corpus, corpus.tables["content"], corpus.tables["zipf"])
+    return Layer(
+        [
+            {"overlap": measure(e, dict(e.arrays)), "company": measure.company(e, dict(e.arrays))}
+            for e in corpus.examples
+        ]
+    )
 
 
 class Overlap:

@@ -11,12 +11,28 @@ from typing import IO
 import numpy as np
 
 from features import resources
-from features.corpus import Word
+from features.corpus import Corpus, Layer, Word
 from features.runtime.errors import UserError
 
 FORMATS = "use word2vec (text or binary) or GloVe text, gzipped or not"
 MAX_DIMENSIONS = 4096
 MAX_LINE = 2**18
+
+
+def glove(corpus: Corpus, file: Path | None = None) -> Layer:
+    return Layer(tables={"glove": table(corpus.vocabulary, "glove", file)})
+
+
+def word2vec(corpus: Corpus, file: Path | None = None) -> Layer:
+    return Layer(tables={"word2vec": table(corpus.vocabulary, "word2vec", file)})
+
+
+def coverage(corpus: Corpus, kind: str) -> float:
+    """The share of the texts' words that have a vector."""
+    words = np.concatenate([example.words for example in corpus.examples])
+    spelled = np.array([word.text.isalpha() for word in corpus.vocabulary])
+    covered = corpus.tables[kind].any(1)[words[spelled[words]]]
+    return covered.sum() / max(1, len(covered))
 
 
 def table(vocabulary: Sequence[Word], kind: str, file: Path | None = None) -> np.ndarray:

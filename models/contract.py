@@ -1,7 +1,9 @@
 """What every model offers: fit, probabilities, save, load."""
 
+import functools
 import zipfile
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -54,6 +56,14 @@ class Model(BaseModel):
         if not np.isfinite(scores).all():
             raise UserError("its scores are not finite; check the word vectors and settings")
         return softmax(scores, corpus.questions)
+
+    def answerer(self, weights: Weights) -> Callable[[Corpus], np.ndarray]:
+        """`probabilities` for one corpus after another; whatever it builds, it builds once."""
+        return functools.partial(self.probabilities, weights)
+
+    def ablations(self, weights: Weights, corpus: Corpus) -> dict[str, np.ndarray]:
+        """By feature group, the probabilities when that group no longer tells answers apart."""
+        return {}
 
     def pretraining(self) -> "Model | None":
         """The model to fit on pretraining data first; None if it cannot be fine-tuned."""

@@ -13,14 +13,16 @@ import numpy as np
 import pytest
 from conftest import INPUTS, ROOT
 
-from competition import machines, run_folder, submission
 from competition.cli import main
 from competition.commands import reproduce
+from competition.commands.papers import TABLES
 from competition.data.splits import SAMPLE
-from competition.members import plan
-from competition.papers import TABLES
 from competition.request import Request
-from competition.scoring import Sheet
+from competition.scoring import submission
+from competition.scoring.sheet import Sheet
+from competition.stored import run_folder
+from competition.training import machines
+from competition.training.members import plan
 from features.runtime import cache
 
 QUICK = ["--data", "sample", "--model", "4lang"]
@@ -99,8 +101,7 @@ def test_a_moved_run_predicts_without_its_cache_or_files(mcscript, tmp_path, for
     shutil.copy(INPUTS / "vectors-glove.txt", tmp_path / "v.txt")
     sources = ["--conceptnet", tmp_path / "c.tsv", "--glove", tmp_path / "v.txt"]
     small = ["--model", "trian", "zmu-cnn", "--set", "epochs=1", "vectors=glove", "--jobs", 1]
-    printed = mcscript("submit", "--data", "sample", *small, *sources, "--out", tmp_path / "run")
-    assert "glove vectors cover 0.0%" in printed
+    mcscript("submit", "--data", "sample", *small, *sources, "--out", tmp_path / "run")
     for name in "c.tsv", "v.txt":
         (tmp_path / name).unlink()
     forget_members()
@@ -108,15 +109,6 @@ def test_a_moved_run_predicts_without_its_cache_or_files(mcscript, tmp_path, for
     moved = (tmp_path / "run").rename(tmp_path / "moved")
     mcscript("predict", moved, TEST, "--out", tmp_path / "again")
     assert probabilities(tmp_path / "again") == probabilities(moved)
-
-
-def test_the_stored_format_still_opens(mcscript, tmp_path):
-    stored = INPUTS / "run-format-1"
-    mcscript("predict", stored, INPUTS / "odd-but-valid.xml", "--out", tmp_path)
-    then, now = (run_folder.load(folder).outcomes["test"].votes for folder in (stored, tmp_path))
-    assert len(then) == 5
-    for label, votes in then.items():
-        assert now[label] == pytest.approx(votes, abs=1e-4), label
 
 
 def test_cross_validation(mcscript, tmp_path):

@@ -46,10 +46,10 @@ def test_each_text_is_parsed_once(monkeypatch):
 
 
 def test_truncated_cache_files_are_recomputed(sample):
-    before = featurise(sample["dev"], ["matches"]).stacked("overlap")
+    before = featurise(sample["dev"], ["overlap"]).stacked("overlap")
     for path in [*cache.folder("arrays").iterdir(), *cache.folder("annotations").iterdir()]:
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    np.testing.assert_array_equal(featurise(sample["dev"], ["matches"]).stacked("overlap"), before)
+    np.testing.assert_array_equal(featurise(sample["dev"], ["overlap"]).stacked("overlap"), before)
 
 
 def test_a_package_is_unpacked_in_part_and_fetched_again_if_damaged(monkeypatch, tmp_path):

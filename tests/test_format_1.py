@@ -3,8 +3,8 @@
 import pytest
 from conftest import INPUTS
 
-from competition import run_folder
 from competition.data.splits import SAMPLE
+from competition.stored import run_folder
 
 RUNS = INPUTS / "runs-format-1"
 TEST = SAMPLE / "test-data.xml"

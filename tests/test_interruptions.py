@@ -11,8 +11,8 @@ import psutil
 import pytest
 from conftest import ROOT
 
-from competition import machines
 from competition.cli import main
+from competition.training import machines
 from features.runtime import cache
 
 RUN = [

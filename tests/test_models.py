@@ -11,7 +11,7 @@ import pytest
 from conftest import INPUTS
 
 from competition.data.readers import read
-from competition.members import configure
+from competition.training.members import configure
 from features.featurise import featurise
 from features.records import Answer, Passage, Question
 from features.runtime import workers

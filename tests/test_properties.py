@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from competition import submission
 from competition.data import quizzes, splits
 from competition.data.checks import tidy
 from competition.data.readers import read
-from competition.scoring import Sheet
+from competition.scoring import submission
+from competition.scoring.sheet import Sheet
 from features.corpus import softmax
 from features.records import Answer, Passage, Question, questions_of
 

@@ -5,8 +5,8 @@ import pytest
 from conftest import INPUTS
 
 from competition.data.readers import read
-from competition.scoring import Sheet
-from competition.submission import read_probabilities
+from competition.scoring.sheet import Sheet
+from competition.scoring.submission import read_probabilities
 from features.runtime.errors import UserError
 
 GOLD = INPUTS / "odd-but-valid.xml"

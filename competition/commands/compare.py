@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from competition import run_folder
 from competition.report import terminal
-from competition.results import Outcome
-from competition.scoring import Sheet
+from competition.scoring.sheet import Sheet
+from competition.stored import run_folder
+from competition.stored.results import Outcome
 from features.records import is_labelled
 from features.runtime.errors import UserError
 

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from competition import ensemble, run_folder
 from competition.data.checks import checked
-from competition.engine import Engine
 from competition.report import explanation
 from competition.report.explanation import Candidate, Explanation
-from competition.results import Run
-from competition.scoring import Sheet
+from competition.scoring.sheet import Sheet
+from competition.stored import run_folder
+from competition.stored.results import Run
+from competition.training import blending
+from competition.training.engine import Engine
 from features import fourlang
 from features.featurise import featurise
 from features.records import Answer, Passage, Question
@@ -37,8 +38,8 @@ def run(
         choices = tuple(Answer(str(number), text) for number, text in enumerate(answers))
         (story,) = checked([Passage("0", passage, (Question("0", question, choices),))])
         (asked,) = story.questions
-        probabilities = ensemble.blend(
-            ensemble.consult(Engine(trained.sources), trained.fitted, [story])
+        probabilities = blending.blend(
+            blending.consult(Engine(trained.sources), trained.fitted, [story])
         )
     else:
         raise UserError("give either PASSAGE_ID,QUESTION_ID or --passage, --question and --answers")

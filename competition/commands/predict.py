@@ -4,11 +4,12 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from competition import ensemble, run_folder
 from competition.data.readers import read
-from competition.engine import Engine
 from competition.report import publish
-from competition.results import Run
+from competition.stored import run_folder
+from competition.stored.results import Run
+from competition.training import blending
+from competition.training.engine import Engine
 from features.runtime import cache
 from features.runtime.errors import UserError
 
@@ -29,7 +30,7 @@ def run(
         raise UserError(f"--out {out} is the run itself; choose another folder")
     if len(blend) < (count := len(trained.settings["blend"])):
         raise UserError(f"{folder} blends {count} outside systems; pass --blend for {file} too")
-    outside = ensemble.outside_votes(blend, passages)
+    outside = blending.outside_votes(blend, passages)
     settings = {
         "command": "predict",
         "run": cache.digest(trained.settings),
@@ -37,7 +38,7 @@ def run(
         "blend": [cache.file_digest(path) for path in blend],
     }
     with run_folder.claim(out, settings, overwrite) as target:
-        votes = ensemble.consult(Engine(trained.sources, jobs, scheduler), trained.fitted, passages)
-        done = Run(settings, {"test": ensemble.outcome(passages, votes, outside)}, trained.fitted)
+        votes = blending.consult(Engine(trained.sources, jobs, scheduler), trained.fitted, passages)
+        done = Run(settings, {"test": blending.outcome(passages, votes, outside)}, trained.fitted)
         run_folder.save(target, done, with_members=False)
         publish.publish(target, done, started)

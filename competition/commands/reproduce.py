@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from competition import sources
+from competition.commands.papers import TABLES, WH_QUESTIONS, Row, Table
 from competition.data import splits
-from competition.engine import Engine
-from competition.jobs import Job, Part, as_target
-from competition.members import Member, plan
-from competition.papers import TABLES, WH_QUESTIONS, Row, Table
 from competition.report import terminal
 from competition.request import Request
-from competition.scoring import Sheet
+from competition.scoring.sheet import Sheet
+from competition.training import sources
+from competition.training.engine import Engine
+from competition.training.jobs import Job, Part, as_target
+from competition.training.members import Member, plan
 from features.records import Passage, is_labelled
 from features.runtime.errors import UserError
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from competition.data.readers import read
-from competition.submission import read_hits
+from competition.scoring.submission import read_hits
 
 
 def run(answers: Path, gold: str) -> None:

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from competition import ensemble, run_folder, sources
 from competition.data import splits
-from competition.engine import Engine
-from competition.jobs import Job, Part, Result, as_target
-from competition.members import Member, plan
 from competition.report import publish
 from competition.request import Request
-from competition.results import Outcome, Run, Settings
-from competition.scoring import Sheet
+from competition.scoring.sheet import Sheet
+from competition.stored import run_folder
+from competition.stored.results import Outcome, Run, Settings
+from competition.training import blending, sources
+from competition.training.engine import Engine
+from competition.training.jobs import Job, Part, Result, as_target
+from competition.training.members import Member, plan
 from features.featurise import SOURCE_KINDS, Sources, source_key
 from features.records import Passage
 from features.runtime import cache
@@ -24,7 +25,7 @@ def run(request: Request) -> None:
     members = plan(request)
     files = sources.resolve(request, members)
     data = splits.load(request)
-    outside = ensemble.outside_votes(request.blend, data.test)
+    outside = blending.outside_votes(request.blend, data.test)
     folds = splits.folds(data.train, request.folds, request.seed) if request.folds else None
     settings = _settings(request, members, data, files)
 
@@ -41,8 +42,8 @@ def run(request: Request) -> None:
 
         outcomes = {} if folds is None else {"oof": _out_of_fold(data.train, folds, results)}
         for name, passages in held_out.items():
-            votes = ensemble.over_folds(results, name)
-            outcomes[name] = ensemble.outcome(passages, votes, outside if name == "test" else None)
+            votes = blending.over_folds(results, name)
+            outcomes[name] = blending.outcome(passages, votes, outside if name == "test" else None)
         fitted = {member: [result.fitted for result in results[member]] for member in members}
         done = Run(settings, outcomes, fitted, files)
         run_folder.save(folder, done)
@@ -71,7 +72,7 @@ def _out_of_fold(
     for member, by_fold in results.items():
         for fold, result in enumerate(by_fold):
             votes[member][folds == fold] = result.probabilities["oof"]
-    return ensemble.outcome(train, votes, folds=folds)
+    return blending.outcome(train, votes, folds=folds)
 
 
 def _settings(

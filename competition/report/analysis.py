@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from competition.results import Outcome
-from competition.scoring import Sheet
+from competition.scoring.sheet import Sheet
+from competition.stored.results import Outcome
 from features.records import is_labelled
 
 AUXILIARIES = "is are was were do does did has have had can could will would should".split()

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from competition.ensemble import blend
-from competition.results import Outcome, Run
-from competition.scoring import Sheet
+from competition.scoring.sheet import Sheet
+from competition.stored.results import Outcome, Run
+from competition.training.blending import blend
 from features.records import is_labelled
 
 Metrics = dict[str, Any]

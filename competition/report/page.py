@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from competition.report import terminal
 from competition.report.analysis import analyse
 from competition.report.metrics import Metrics
-from competition.results import Run
+from competition.stored.results import Run
 
 Points = Sequence[tuple[float, float]]
 

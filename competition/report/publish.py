@@ -6,7 +6,7 @@ from pathlib import Path
 
 from competition.report import page, terminal
 from competition.report.metrics import measure
-from competition.results import Run
+from competition.stored.results import Run
 from features.runtime.cache import atomically
 
 

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from competition.report.metrics import Metrics
-from competition.scoring import Difference
+from competition.scoring.sheet import Difference
 
 SPLIT_NAMES = {"oof": "out-of-fold", "dev": "dev", "test": "test"}
 

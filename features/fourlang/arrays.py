@@ -1,35 +1,33 @@
 """4lang support as arrays: word against word, and each answer against passage and sentences."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from features.annotation import Text
-from features.corpus import Corpus
+from features.annotation import Text, annotate
+from features.corpus import Corpus, Example, Layer
 from features.fourlang.definitions import Definitions, define, expand
 from features.fourlang.graphs import Graph, support
 from features.fourlang.merging import merge
 from features.fourlang.rules import build, sentence_graphs
 from features.indexing import incidence
 from features.matching import FULL, best_match
-from features.records import Passage
 
 # The columns of an example's "graph_support", [answers, measures].
 MEASURES = ("support", "unexpanded", "overlap", "sentence", "sentence_unexpanded", "answer_alone")
 
 
-def support_arrays(
-    passages: Sequence[Passage], parsed: Mapping[str, Text], corpus: Corpus, jobs: int
-) -> list[dict[str, np.ndarray]]:
+def supports(corpus: Corpus) -> Layer:
+    parsed = annotate(text for example in corpus.examples for text in example.texts)
     graphs = {text: sentence_graphs(tokens) for text, tokens in parsed.items()}
     entries = [(word.lemma, word.tag[:1]) for word in corpus.vocabulary]
     in_graphs = (entry for parts in graphs.values() for part in parts for entry in part.words)
-    definitions = define([*entries, *in_graphs], jobs)
+    definitions = define([*entries, *in_graphs])
 
     edges = incidence([definitions.get(entry, ()) for entry in entries])  # [vocabulary, edges]
     arrays = []
-    for passage, example in zip(passages, corpus.examples):
+    for example in corpus.examples:
         words, local = np.unique(example.words, return_inverse=True)
         own = edges[words]
         shared = (own @ own.T).toarray()
@@ -37,37 +35,37 @@ def support_arrays(
         arrays.append(
             {
                 "support": best_match(example, local, pairs),
-                "graph_support": _answer_support(passage, graphs, parsed, definitions),
+                "graph_support": _answer_support(example, graphs, parsed, definitions),
             }
         )
-    return arrays
+    return Layer(arrays)
 
 
 def _answer_support(
-    passage: Passage,
+    example: Example,
     graphs: Mapping[str, list[Graph]],
     parsed: Mapping[str, Text],
     definitions: Definitions,
 ) -> np.ndarray:
-    parts = graphs[passage.text]
+    parts = graphs[example.texts[0]]
     whole = functools.reduce(Graph.__or__, parts)
     expanded_parts = [expand(part, definitions) for part in parts]
     expanded_whole = expand(whole, definitions)
     lemmas = {lemma for lemma, _ in whole.words}
     rows = []
-    for question in passage.questions:
-        for answer in question.answers:
-            claim = merge(parsed[question.text], parsed[answer.text])
-            expanded = expand(claim, definitions)
-            claimed = {lemma for lemma, _ in claim.words}
-            rows.append(
-                [
-                    support(expanded_whole, expanded),
-                    support(whole, claim),
-                    len(claimed & lemmas) / max(1, len(claimed)),
-                    max(support(part, expanded) for part in expanded_parts),
-                    max(support(part, claim) for part in parts),
-                    support(expanded_whole, expand(build(parsed[answer.text]), definitions)),
-                ]
-            )
+    for pair in zip(example.question_rows, example.answer_rows):
+        question, answer = (example.texts[row] for row in pair)
+        claim = merge(parsed[question], parsed[answer])
+        expanded = expand(claim, definitions)
+        claimed = {lemma for lemma, _ in claim.words}
+        rows.append(
+            [
+                support(expanded_whole, expanded),
+                support(whole, claim),
+                len(claimed & lemmas) / max(1, len(claimed)),
+                max(support(part, expanded) for part in expanded_parts),
+                max(support(part, claim) for part in parts),
+                support(expanded_whole, expand(build(parsed[answer]), definitions)),
+            ]
+        )
     return np.array(rows, np.float32)

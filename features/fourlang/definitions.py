@@ -44,9 +44,9 @@ def attach(headword: str, gloss: Text) -> frozenset[Edge]:
     return rename(graph.edges, graph.root, headword) | {Edge(headword, 0, graph.root)}
 
 
-def define(entries: Iterable[Entry], jobs: int = 1) -> Definitions:
+def define(entries: Iterable[Entry]) -> Definitions:
     glosses = {entry: gloss for entry in sorted(set(entries)) if (gloss := gloss_of(entry))}
-    parsed = annotate(glosses.values(), jobs)
+    parsed = annotate(glosses.values())
     return {entry: attach(entry[0], parsed[gloss]) for entry, gloss in glosses.items()}
 
 

@@ -19,7 +19,7 @@ class Lexical(Model):
 
     @property
     def layers(self) -> set[str]:
-        return {"traits", "matches", *(["4lang"] if self.fourlang else [])}
+        return {"traits", "matches", "overlap", *(["4lang"] if self.fourlang else [])}
 
     def fit(self, corpus: Corpus, training: Training) -> Weights:
         from models.lexical.stack import fit

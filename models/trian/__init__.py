@@ -72,3 +72,7 @@ class Trian(TrianFamily):
     learning_rate: Rate = 0.002
     dropout: Share = 0.2
     word_dropout: Share = 0.1
+
+    @property
+    def layers(self) -> set[str]:
+        return super().layers | {"overlap"}

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
-from features.annotation import ENTITY_IDS
 from features.conceptnet import RELATIONS
+from features.entities import ENTITY_IDS
 from features.matching import FULL
 from models.batching import NEVER
 from models.trian import Trian2018

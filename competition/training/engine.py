@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from competition import machines
-from competition.jobs import Fitted, Job, Part, Result
+from competition.training import machines
+from competition.training.jobs import Fitted, Job, Part, Result
 from features.corpus import Corpus
 from features.featurise import Sources, featurise, source_key
 from features.runtime import cache, progress, workers

@@ -14,11 +14,11 @@ from typing import Any
 import filelock
 import numpy as np
 
-from competition import submission
 from competition.data import quizzes
-from competition.jobs import Fitted
-from competition.members import Member, configure
-from competition.results import Outcome, Run, Settings
+from competition.scoring import submission
+from competition.stored.results import Outcome, Run, Settings
+from competition.training.jobs import Fitted
+from competition.training.members import Member, configure
 from features.runtime import cache
 from features.runtime.errors import UserError
 from models.contract import Model

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from competition import submission
-from competition.engine import Engine
-from competition.jobs import Fitted, Job, Result, as_target
-from competition.members import Member
-from competition.results import Outcome
+from competition.scoring import submission
+from competition.stored.results import Outcome
+from competition.training.engine import Engine
+from competition.training.jobs import Fitted, Job, Result, as_target
+from competition.training.members import Member
 from features.records import Passage
 
 Votes = Mapping[Member, np.ndarray]

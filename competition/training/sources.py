@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from competition.data import files
-from competition.members import Member
 from competition.request import Request
+from competition.training.members import Member
 from features import vectors
 from features.featurise import SOURCE_KINDS, Sources
 from features.runtime.errors import UserError

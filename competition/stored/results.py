@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from competition.jobs import Fitted
-from competition.members import Member
+from competition.training.jobs import Fitted
+from competition.training.members import Member
 from features.featurise import Sources
 from features.records import Passage
 

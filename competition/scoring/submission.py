@@ -11,7 +11,7 @@ import numpy as np
 
 from competition.data import files
 from competition.data.checks import tidy
-from competition.scoring import Sheet
+from competition.scoring.sheet import Sheet
 from features.records import Passage, questions_of
 from features.runtime.errors import UserError
 

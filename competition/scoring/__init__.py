@@ -1,0 +1,1 @@
+"""Marking answers, and the files that are handed in."""

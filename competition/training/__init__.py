@@ -1,0 +1,1 @@
+"""From settings to trained members and their votes."""
