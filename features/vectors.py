@@ -31,7 +31,7 @@ def coverage(corpus: Corpus, kind: str) -> float:
     """The share of the texts' words that have a vector."""
     words = np.concatenate([example.words for example in corpus.examples])
     spelled = np.array([word.text.isalpha() for word in corpus.vocabulary])
-    covered = corpus.tables[kind].any(1)[words[spelled[words]]]
+    covered = np.count_nonzero(corpus.tables[kind], 1)[words[spelled[words]]] > 0
     return covered.sum() / max(1, len(covered))
 
 

@@ -7,8 +7,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from competition.data import splits
-from competition.data.copies import without_copies
 from competition.request import Request
+from features.copies import without_copies
 from features.runtime.errors import UserError
 
 

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from competition.data import copies
 from competition.data.readers import read
 from competition.request import Request
-from features import resources
+from features import copies, resources
 from features.records import Passage
 from features.runtime import cache, progress
 from features.runtime.errors import UserError
@@ -52,7 +51,7 @@ def load(request: Request) -> Splits:
 
 def folds(passages: Sequence[Passage], count: int, seed: int) -> np.ndarray:
     """[passages], each one's fold. Copies of a story stay together; folds get similar sizes."""
-    stories = copies.stories(passages)
+    stories = copies.stories([passage.texts for passage in passages])
     sizes = np.bincount(stories, [len(passage.questions) for passage in passages])
     if len(sizes) < count:
         raise UserError(

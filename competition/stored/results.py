@@ -22,6 +22,8 @@ class Outcome:
     votes: Mapping[str, np.ndarray]  # by member's label
     ensemble: np.ndarray
     folds: np.ndarray | None = None  # [answers]
+    # By feature group: the ensemble's probabilities without it, as in `Model.ablations`.
+    ablations: Mapping[str, np.ndarray] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

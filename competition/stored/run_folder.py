@@ -16,6 +16,7 @@ import numpy as np
 
 from competition.data import quizzes
 from competition.scoring import submission
+from competition.stored import format_1
 from competition.stored.results import Outcome, Run, Settings
 from competition.training.jobs import Fitted
 from competition.training.members import Member, configure
@@ -119,10 +120,13 @@ def load(folder: Path) -> Run:
         outcomes = {split: _outcome(stored, split) for split in manifest["splits"]}
         fitted = {}
         for entry in manifest["members"]:
-            model = configure(entry["name"], entry["settings"])
+            model = configure(entry["name"], format_1.settings(entry["name"], entry["settings"]))
             paths = [stored / Path(name).name for name in entry["weights"]]
             member = Member(entry["name"], model, entry["seed"], entry["weight"])
-            fitted[member] = [Fitted(cache.file_digest(p), Model.load(p), 0.0) for p in paths]
+            fitted[member] = [
+                Fitted(cache.file_digest(p), format_1.weights(model, Model.load(p)), 0.0)
+                for p in paths
+            ]
         sources = {kind: stored / Path(name).name for kind, name in manifest["sources"].items()}
         return Run(manifest["settings"], outcomes, fitted, sources)
 

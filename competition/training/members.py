@@ -10,20 +10,10 @@ from pydantic import ValidationError
 
 from competition.data import limits
 from competition.request import Request
+from competition.training.mix import CV_SIZE, MIX, SHARES, Recipe
 from features.runtime.errors import UserError
 from models import MODELS
 from models.contract import Model
-
-Recipe = tuple[str, Mapping[str, Any]]  # a model's name, and settings that differ from its defaults
-
-FULL: Recipe = ("trian", {})
-LIGHT: Recipe = (  # as strong, and wrong on other questions
-    "trian",
-    {"passage_lstm": False, "overlap": False, "vectors": "both", "dropout": 0.25, "epochs": 10},
-)
-LEXICAL: Recipe = ("lexical", {})
-# The default ensemble takes the first N, so that a larger one reuses a smaller one's members.
-MIX = [FULL, LEXICAL, LIGHT, FULL, LIGHT, FULL, LIGHT, FULL, LEXICAL]
 
 
 @dataclass(frozen=True)
@@ -55,7 +45,7 @@ def configure(name: str, settings: Mapping[str, Any]) -> Model:
 
 def plan(request: Request) -> list[Member]:
     recipes: list[Recipe] = [(name, {}) for name in request.model] or MIX
-    count = request.ensemble or (2 if request.folds and not request.model else len(recipes))
+    count = request.ensemble or (CV_SIZE if request.folds and not request.model else len(recipes))
     if count < len(request.model):
         raise UserError(f"--ensemble {count} is fewer than the {len(recipes)} models; raise it")
     recipes = list(itertools.islice(itertools.cycle(recipes), count))
@@ -69,8 +59,8 @@ def plan(request: Request) -> list[Member]:
         seen[name] += 1
     if request.model:
         return members
-    # In the mix each model has the same say, however many members it has. The mean weight is 1.
-    return [replace(member, weight=count / len(seen) / seen[member.name]) for member in members]
+    scale = count / sum(SHARES[name] for name in seen)  # the mean weight is 1
+    return [replace(m, weight=scale * SHARES[m.name] / seen[m.name]) for m in members]
 
 
 def _overrides(request: Request, names: list[str]) -> dict[str, dict[str, Any]]:

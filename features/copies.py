@@ -43,9 +43,9 @@ def _containment(texts: Sequence[str], cut: Callable[[str], set[str]]) -> sparse
     return shared
 
 
-def stories(passages: Sequence[Passage]) -> np.ndarray:
-    """[passages], a number that copies of one story share."""
-    texts = [passage.text.casefold() for passage in passages]
+def stories(passages: Sequence[Sequence[str]]) -> np.ndarray:
+    """[passages], a number that copies of one story share. Each comes as its `Passage.texts`."""
+    texts = [passage[0].casefold() for passage in passages]
     identical = number(map(_letters, texts))
     distinct = [texts[first] for first in np.unique(identical, return_index=True)[1]]
     links = _containment(distinct, _sentences) + _containment(distinct, _stretches)
@@ -54,6 +54,6 @@ def stories(passages: Sequence[Passage]) -> np.ndarray:
 
 
 def without_copies(passages: Sequence[Passage], held_out: Sequence[Passage]) -> list[Passage]:
-    numbers = stories([*passages, *held_out])
+    numbers = stories([passage.texts for passage in (*passages, *held_out)])
     leaks = np.isin(numbers[: len(passages)], numbers[len(passages) :])
     return [passage for passage, leak in zip(passages, leaks) if not leak]
