@@ -224,7 +224,6 @@ def test_explain(finished, mcscript, tmp_path):
         "Ann",
     ]
     printed = mcscript("explain", finished, *typed, "--picture", tmp_path / "a.png")
-    assert "TriAN attends most to" in printed
     assert "+ pay -1-> john" in printed
     assert "  pay -1-> ann" in printed
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")

@@ -1,4 +1,4 @@
-"""`explain`: one question's probabilities, attention and 4lang graphs."""
+"""`explain`: one question's probabilities and 4lang graphs."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,10 +14,8 @@ from competition.stored.results import Run
 from competition.training import blending
 from competition.training.engine import Engine
 from features import fourlang
-from features.featurise import featurise
 from features.records import Answer, Passage, Question
 from features.runtime.errors import UserError
-from models.trian import TrianFamily
 
 
 def run(
@@ -44,7 +42,6 @@ def run(
     else:
         raise UserError("give either PASSAGE_ID,QUESTION_ID or --passage, --question and --answers")
 
-    words, attention = _attention(trained, story, asked)
     premise = fourlang.expanded(fourlang.graph(story.text))
     candidates = []
     for answer, probability in zip(asked.answers, probabilities):
@@ -53,7 +50,7 @@ def run(
         candidates.append(
             Candidate(answer, probability, claim, claim.edges & premise.edges, support)
         )
-    found = Explanation(asked.text, words, attention, candidates)
+    found = Explanation(asked.text, story.text.split(), None, candidates)
     explanation.show(found)
     if picture:
         explanation.draw(found, picture)
@@ -69,22 +66,3 @@ def _look_up(trained: Run, split: str, ids: str) -> tuple[Passage, Question, np.
     raise UserError(
         f"the run has no {split} question {ids}; write the ids as in 12,4 or try --split"
     )
-
-
-def _attention(
-    trained: Run, story: Passage, asked: Question
-) -> tuple[list[str], np.ndarray | None]:
-    """The passage's words, and the weights that the first TriAN member gives them."""
-    trians = (
-        (member.model, fits[0].weights)
-        for member, fits in trained.fitted.items()
-        if isinstance(member.model, TrianFamily)
-    )
-    model, weights = next(trians, (None, {}))
-    corpus = featurise([story], model.layers if model else (), trained.sources, name="the story")
-    (example,) = corpus.examples
-    words = [corpus.vocabulary[word].text for word in example.words[example.span(0)]]
-    if model is None:
-        return words, None
-    own = example.asked == story.questions.index(asked)
-    return words, model.attention(weights, corpus)[own].mean(0)

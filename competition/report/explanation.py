@@ -50,7 +50,7 @@ def show(found: Explanation) -> None:
     screen = terminal.console()
     words = [terminal.printable(word) for word in found.words]
     if found.attention is None:
-        screen.print(" ".join(words), "\nThe run has no TriAN member, so nothing is shaded.")
+        screen.print(" ".join(words))
     else:
         screen.print(
             Text.assemble(*((f"{w} ", f"black on {s}") for w, s in zip(words, found.shades)))
