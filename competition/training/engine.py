@@ -4,14 +4,17 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import as_completed
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
 from competition.training import machines
-from competition.training.jobs import Fitted, Job, Part, Result
+from competition.training.jobs import Ablations, Fitted, Job, Part, Result, as_target
+from competition.training.keys import fingerprint
+from competition.training.members import Member
 from features.corpus import Corpus
 from features.featurise import Sources, featurise, source_key
+from features.records import Passage
 from features.runtime import cache, progress, workers
 from features.runtime.errors import UserError
 from features.runtime.tasks import Advance
@@ -25,8 +28,39 @@ class Engine:
     sources: Sources = field(default_factory=dict)
     jobs: int | None = None
     scheduler: str | None = None
+    device: str | None = None
 
-    def run(self, groups: Mapping[K, Sequence[Job]]) -> dict[K, list[Result]]:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the workers. A later call starts new ones."""
+
+    def ask(
+        self, fitted: Mapping[Member, Sequence[Fitted]], passages: Sequence[Passage]
+    ) -> dict[Member, np.ndarray]:
+        """Trained members' votes on new passages, each averaged over its folds."""
+        target = as_target("new", passages)
+        results = self.run({m: [Job(m, f, [target]) for f in fits] for m, fits in fitted.items()})
+        return {m: np.mean([r.probabilities["new"] for r in rs], 0) for m, rs in results.items()}
+
+    def ablate(
+        self, fitted: Mapping[Member, Sequence[Fitted]], passages: Sequence[Passage]
+    ) -> dict[Member, Ablations]:
+        """The same without each feature group in turn."""
+        target = as_target("new", passages, ablate=True)
+        results = self.run({m: [Job(m, f, [target]) for f in fits] for m, fits in fitted.items()})
+        return {
+            m: {g: np.mean([r.ablations["new"][g] for r in rs], 0) for g in rs[0].ablations["new"]}
+            for m, rs in results.items()
+        }
+
+    def run(
+        self, groups: Mapping[K, Sequence[Job]], deadline: float | None = None
+    ) -> dict[K, list[Result]]:
         """All the jobs' results, grouped as the jobs are."""
         results = iter(self._run([job for group in groups.values() for job in group]))
         return {name: [next(results) for _ in group] for name, group in groups.items()}
@@ -40,7 +74,7 @@ class Engine:
                 t.name: cache.get("predictions", cache.digest(key, t.key)) for t in job.targets
             }
             if isinstance(source, Fitted) and all(p is not None for p in found.values()):
-                results[key] = Result(source, found)
+                results[key] = _result(source, found)
             else:
                 pending[key] = replace(job, source=source)
         if pending:
@@ -52,7 +86,7 @@ class Engine:
         files = [source_key(self.sources, layer) for layer in sorted(model.layers)]
         start = before and self._key(before)
         return cache.digest(
-            machines.code_digest(), model, job.member.seed, job.source.key, files, start
+            fingerprint(model), model, job.member.seed, job.source.key, files, start
         )
 
     def _compute(self, pending: dict[str, Job]) -> dict[str, Result]:
@@ -100,6 +134,7 @@ def _complete(
         corpus(source) if isinstance(source, Part) else source.weights,
         Training(member.seed, start),
         [corpus(target) for target in job.targets],
+        [target.ablate for target in job.targets],
     )
     try:
         with progress.task(title, 1) as advance:
@@ -112,7 +147,12 @@ def _complete(
         cache.put("members", key, source)
     for target, probabilities in zip(job.targets, predictions):
         cache.put("predictions", cache.digest(key, target.key), probabilities)
-    return Result(source, {target.name: p for target, p in zip(job.targets, predictions)})
+    return _result(source, {target.name: p for target, p in zip(job.targets, predictions)})
+
+
+def _result(fitted: Fitted, found: dict) -> Result:
+    ablations = {name: pair[1] for name, pair in found.items() if pair[1] is not None}
+    return Result(fitted, {name: pair[0] for name, pair in found.items()}, ablations)
 
 
 @dataclass(frozen=True)
@@ -123,10 +163,21 @@ class Work:
     source: Corpus | Weights
     training: Training
     targets: list[Corpus]
+    ablate: list[bool]
 
-    def __call__(self, advance: Advance) -> tuple[Weights, float, list[np.ndarray]]:
+    def __call__(self, advance: Advance) -> tuple[Weights, float, list[tuple]]:
         started, weights = time.perf_counter(), self.source
         if isinstance(weights, Corpus):
             weights = self.model.fit(weights, replace(self.training, advance=advance))
         seconds = time.perf_counter() - started
-        return weights, seconds, [self.model.probabilities(weights, c) for c in self.targets]
+        return (
+            weights,
+            seconds,
+            [
+                (
+                    self.model.probabilities(weights, c),
+                    self.model.ablations(weights, c) if ablate else None,
+                )
+                for c, ablate in zip(self.targets, self.ablate)
+            ],
+        )

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from features.records import Passage, questions_of, wording
 from features.runtime import cache
 from models.contract import Weights
 
+Ablations = dict[str, np.ndarray]  # by feature group, the probabilities without it
+
 
 @dataclass(frozen=True, eq=False)
 class Part:
@@ -20,16 +22,17 @@ class Part:
     name: str
     passages: Sequence[Passage]
     positions: tuple[int, ...] | None = None
+    ablate: bool = False  # as a target: whether to answer it without each feature group too
 
     @functools.cached_property
     def key(self) -> str:
         labels = [question.right for _, question in questions_of(self.passages)]
-        return cache.digest(wording(self.passages), labels, self.positions)
+        return cache.digest(wording(self.passages), labels, self.positions, self.ablate)
 
 
-def as_target(name: str, passages: Sequence[Passage]) -> Part:
+def as_target(name: str, passages: Sequence[Passage], ablate: bool = False) -> Part:
     """Passages to be answered. No worker ever receives their labels."""
-    return Part(name, [passage.unlabelled() for passage in passages])
+    return Part(name, [passage.unlabelled() for passage in passages], ablate=ablate)
 
 
 class Fitted(NamedTuple):
@@ -59,3 +62,4 @@ class Job:
 class Result:
     fitted: Fitted
     probabilities: dict[str, np.ndarray]  # by target's name
+    ablations: dict[str, Ablations] = field(default_factory=dict)  # by target's name

@@ -31,6 +31,16 @@ def say(line: str) -> None:
 
 
 @contextmanager
+def silenced() -> Iterator[None]:
+    """Show nothing while the block runs."""
+    before, _console.quiet = _console.quiet, True
+    try:
+        yield
+    finally:
+        _console.quiet = before
+
+
+@contextmanager
 def task(description: str, total: float | None = None) -> Iterator[Advance]:
     """Show a bar while the block runs. The yielded function moves it on by an amount.
 

@@ -19,6 +19,8 @@ from contextlib import contextmanager, suppress
 from tempfile import TemporaryFile
 from typing import IO, Any, TypeVar, cast
 
+import cloudpickle
+
 from features.runtime.errors import UserError
 from features.runtime.tasks import Advance, Task, unwatched
 
@@ -136,7 +138,7 @@ def _hire(kind: str | None, environment: Mapping[str, str]) -> Worker:
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
-    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    cloudpickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
     pipe.flush()
 
 
