@@ -12,11 +12,16 @@ from features.records import Passage
 
 SHARE = 0.7  # of the shorter passage
 FEWEST_LETTERS = 25  # less than this is shared by chance
-BOILERPLATE = 100  # a piece that more stories have says nothing about any two
+WITNESSES = 100  # of the passages that have a piece, how many the others are compared with
 
 
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text)
+
+
+def _asked(texts: Sequence[str]) -> tuple[str, ...]:
+    """What stands for a passage without text: its questions and answers, in any order."""
+    return tuple(sorted(_letters(text.casefold()) or text for text in texts))
 
 
 def _sentences(text: str) -> set[str]:
@@ -28,6 +33,18 @@ def _stretches(text: str) -> set[str]:
     return set(re.findall(r"(?=(e.{19}))", _letters(text)))
 
 
+def _witnesses(has: sparse.csr_array) -> sparse.csr_array:
+    """[pieces, texts], 1 for the first texts that have each piece.
+
+    All pairs would take quadratic time. However many copies there are, each resembles the first.
+    """
+    holders = has.T.tocsr()
+    places = np.arange(holders.nnz) - np.repeat(holders.indptr[:-1], np.diff(holders.indptr))
+    holders.data *= places < WITNESSES
+    holders.eliminate_zeros()
+    return holders
+
+
 def _containment(texts: Sequence[str], cut: Callable[[str], set[str]]) -> sparse.coo_array:
     """[texts, texts], whether most of the shorter one's pieces are in the other."""
     pieces = [list(cut(text)) for text in texts]
@@ -35,9 +52,7 @@ def _containment(texts: Sequence[str], cut: Callable[[str], set[str]]) -> sparse
     letters = has.copy()
     letters.data = np.array([len(piece) for own in pieces for piece in own], np.float32)
     sizes = letters.sum(1)
-    letters.data *= (has.sum(0) <= BOILERPLATE)[letters.indices]
-    letters.eliminate_zeros()
-    shared = (letters @ has.T).tocoo()
+    shared = (letters @ _witnesses(has)).tocoo()
     needed = SHARE * np.minimum(sizes[shared.row], sizes[shared.col])
     shared.data = shared.data >= np.maximum(needed, FEWEST_LETTERS)
     return shared
@@ -46,7 +61,7 @@ def _containment(texts: Sequence[str], cut: Callable[[str], set[str]]) -> sparse
 def stories(passages: Sequence[Sequence[str]]) -> np.ndarray:
     """[passages], a number that copies of one story share. Each comes as its `Passage.texts`."""
     texts = [passage[0].casefold() for passage in passages]
-    identical = number(map(_letters, texts))
+    identical = number(_letters(text) or _asked(passage) for text, passage in zip(texts, passages))
     distinct = [texts[first] for first in np.unique(identical, return_index=True)[1]]
     links = _containment(distinct, _sentences) + _containment(distinct, _stretches)
     links.eliminate_zeros()

@@ -1,7 +1,7 @@
 """Passages, questions and answers, as read from any file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Question:
     text: str
     answers: tuple[Answer, ...]
     kind: str = ""  # MCScript's "text" or "commonsense", where known
+    # Its place in a table, from 0. Gathering a table's rows by passage loses their order.
+    row: int | None = field(default=None, compare=False, repr=False)
 
     @property
     def right(self) -> int | None:
@@ -27,7 +29,7 @@ class Question:
 @dataclass(frozen=True)
 class Passage:
     id: str
-    text: str
+    text: str  # empty if the questions stand alone
     questions: tuple[Question, ...]
     scenario: str = ""
 
@@ -50,6 +52,12 @@ class Passage:
 
 def questions_of(passages: Sequence[Passage]) -> list[tuple[Passage, Question]]:
     return [(passage, question) for passage in passages for question in passage.questions]
+
+
+def rows_of(passages: Sequence[Passage]) -> list[int]:
+    """For each of `questions_of`, its place in the file or table that it came from."""
+    asked = enumerate(questions_of(passages))
+    return [place if question.row is None else question.row for place, (_, question) in asked]
 
 
 def is_labelled(passages: Sequence[Passage]) -> bool:

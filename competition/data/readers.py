@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from competition.data import exams, files, mcscript, quizzes
@@ -40,7 +40,9 @@ READERS: dict[str, Callable[[Path], Iterable[Passage]]] = {
 ARCHIVES = (".tar", ".tgz")
 
 
-def read(file: str | Path, labelled: bool = False) -> list[Passage]:
+def read(
+    file: str | Path, labelled: bool = False, columns: Mapping[str, str] | None = None
+) -> list[Passage]:
     """The checked passages of a file. RACE's archive or folder may end in a part: ":middle"."""
     path, part = Path(file), ""
     if not path.exists() and Path(whole := str(file).rpartition(":")[0] or file).exists():

@@ -1,17 +1,18 @@
 """Which passages to train on and which to hold out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from competition.data.readers import read
-from competition.request import Request
 from features import copies, resources
 from features.records import Passage
 from features.runtime import cache, progress
 from features.runtime.errors import UserError
+
+File = str | Path
 
 SAMPLE = Path(__file__).with_name("sample")
 ADDRESS = (
@@ -33,24 +34,54 @@ class Splits:
     pretrain: list[Passage]
 
 
-def load(request: Request) -> Splits:
-    train_files, dev_file, test_file = _files(request)
-    parts = [read(file, labelled=True) for file in train_files]
-    dev = read(dev_file, labelled=True) if dev_file else []
-    test = read(test_file)
-    pretrain = read(request.pretrain, labelled=True) if request.pretrain else []
-    if request.train_on_dev:
+def load(
+    data: File | None = None,
+    train: Sequence[File] = (),
+    dev: File | None = None,
+    test: File | None = None,
+    train_on_dev: bool = False,
+    pretrain: File | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Splits:
+    """The arguments are the command line's options."""
+    if data and not isinstance(data, str | Path):  # a whole Request
+        names = "data", "train", "dev", "test", "train_on_dev", "pretrain"
+        return load(**{name: getattr(data, name) for name in names})
+    if data or not train:
+        usual_train, usual_dev, usual_test = _mcscript_files(data)
+        train, dev, test = train or [usual_train], dev or usual_dev, test or usual_test
+    if not test:
+        raise UserError("--train needs the questions to answer too; add --test FILE")
+    if train_on_dev:
         if not dev:
             raise UserError("--train-on-dev needs a dev file; add --dev FILE")
-        parts, dev = [*parts, dev], []
-    train = _without_leaks(_joined(parts), [*dev, *test], "training", "dev or test")
+        train, dev = [*train, dev], None
+
+    def labelled(file: File | None) -> list[Passage]:
+        return read(file, labelled=True, columns=columns) if file else []
+
+    training = joined([labelled(file) for file in train])
+    return separated(training, labelled(dev), read(test, columns=columns), labelled(pretrain))
+
+
+def separated(
+    train: Sequence[Passage],
+    dev: Sequence[Passage] = (),
+    test: Sequence[Passage] = (),
+    pretrain: Sequence[Passage] = (),
+) -> Splits:
+    """The passages, less those that would leak from training into a score."""
+    train = _without_leaks(train, [*dev, *test], "training", "dev or test")
     if pretrain:  # cross-validation holds out training passages too
         pretrain = _without_leaks(pretrain, [*train, *dev, *test], "pretraining", "the other files")
-    return Splits(train, dev, test, pretrain)
+    return Splits(train, list(dev), list(test), list(pretrain))
 
 
-def folds(passages: Sequence[Passage], count: int, seed: int) -> np.ndarray:
-    """[passages], each one's fold. Copies of a story stay together; folds get similar sizes."""
+def folds(passages: Sequence[Passage], count: int, _seed: int = 0) -> np.ndarray:
+    """[passages], each one's fold. Copies of a story stay together; folds get similar sizes.
+
+    They depend on the passages alone, so that any two runs on them can be compared and blended.
+    """
     stories = copies.stories([passage.texts for passage in passages])
     sizes = np.bincount(stories, [len(passage.questions) for passage in passages])
     if len(sizes) < count:
@@ -58,44 +89,38 @@ def folds(passages: Sequence[Passage], count: int, seed: int) -> np.ndarray:
             f"--folds {count}: the training data has only {len(sizes)} stories; use fewer"
         )
     totals, fold_of = np.zeros(count), np.zeros(len(sizes), int)
-    for story in np.random.default_rng(seed).permutation(len(sizes)):
+    for story in np.random.default_rng(0).permutation(len(sizes)):
         fold_of[story] = totals.argmin()
         totals[fold_of[story]] += sizes[story]
     return fold_of[stories]
 
 
-def _files(request: Request) -> tuple[Sequence[str | Path], str | Path | None, str | Path]:
-    if request.train and not request.data:
-        if not request.test:
-            raise UserError("--train needs the questions to answer too; add --test FILE")
-        return request.train, request.dev, request.test
-    if request.data:
-        folder = SAMPLE if request.data == "sample" else Path(request.data)
-        train, dev, test = (folder / name for name in CHECKSUMS)
-    else:
-        advice = "pass --data DIR with the three MCScript files, or try --data sample"
-        train, dev, test = (
-            resources.download(ADDRESS + name, sha256, cache.folder("downloads") / name, advice)
-            for name, sha256 in CHECKSUMS.items()
-        )
-    return request.train or [train], request.dev or dev, request.test or test
+def _mcscript_files(data: File | None) -> list[Path]:
+    """Train, dev and test: those of a folder, of the sample, or else the real ones."""
+    if data:
+        return [(SAMPLE if data == "sample" else Path(data)) / name for name in CHECKSUMS]
+    advice = "pass --data DIR with the three MCScript files, or try --data sample"
+    return [
+        resources.download(ADDRESS + name, sha256, cache.folder("downloads") / name, advice)
+        for name, sha256 in CHECKSUMS.items()
+    ]
 
 
-def _joined(parts: list[list[Passage]]) -> list[Passage]:
+def joined(parts: Sequence[Sequence[Passage]]) -> list[Passage]:
     """All the passages. Files count ids from 0, so a later file's may get a prefix."""
-    joined: dict[str, Passage] = {}
+    by_id: dict[str, Passage] = {}
     for number, passages in enumerate(parts, 1):
         prefix = ""
-        while any(prefix + passage.id in joined for passage in passages):
+        while any(prefix + passage.id in by_id for passage in passages):
             prefix += f"file{number}-"
-        joined |= {prefix + p.id: replace(p, id=prefix + p.id) for p in passages}
-    return list(joined.values())
+        by_id |= {prefix + p.id: replace(p, id=prefix + p.id) for p in passages}
+    return list(by_id.values())
 
 
 def _without_leaks(
-    passages: list[Passage], held_out: list[Passage], kind: str, where: str
+    passages: Sequence[Passage], held_out: Sequence[Passage], kind: str, where: str
 ) -> list[Passage]:
-    kept = copies.without_copies(passages, held_out)
+    kept = copies.without_copies(passages, held_out) if held_out else list(passages)
     if not kept:
         raise UserError(f"every {kind} passage also occurs in {where}; use separate passages")
     if left_out := len(passages) - len(kept):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,13 +11,15 @@ from features.records import Passage, questions_of
 TIE = 1e-6  # closer probabilities differ only by rounding
 RESAMPLES = 2000
 INTERVAL = (2.5, 97.5)  # percentiles
+FEWEST_PASSAGES = 5  # for an interval
+SMALLEST_PROBABILITY = 1e-15  # keeps the log loss finite
 
 
 @dataclass(frozen=True)
 class Score:
     accuracy: float
-    low: float
-    high: float
+    low: float | None  # None, like `high`, where the passages cannot give an interval
+    high: float | None
     right: int
     total: int
 
@@ -24,8 +27,8 @@ class Score:
 @dataclass(frozen=True)
 class Difference:
     gain: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     p: float  # two-sided
 
 
@@ -68,27 +71,48 @@ class Sheet:
         """The share of questions without a single leader."""
         return float((self._sharing(probabilities) > 1).mean())
 
+    def losses(self, probabilities: np.ndarray) -> np.ndarray:
+        """[questions], minus the natural logarithm of the right answer's probability."""
+        return -np.log(probabilities[self.correct].clip(SMALLEST_PROBABILITY))
+
+    def log_loss(self, probabilities: np.ndarray) -> float:
+        return float(self.losses(probabilities).mean())
+
     def _sharing(self, probabilities: np.ndarray) -> np.ndarray:
         """[questions], how many answers share the lead."""
         return np.bincount(self.questions, self.leaders(probabilities))
 
     def score(self, hits: np.ndarray) -> Score:
         """The mean of `hits` [questions], with a 95% interval."""
-        low, high = np.percentile(self._resampled(hits), INTERVAL)
-        return Score(float(hits.mean()), float(low), float(high), int(hits.sum()), len(hits))
+        low, high = self._interval(self._resampled(hits))
+        return Score(float(hits.mean()), low, high, int(hits.sum()), len(hits))
 
     def difference(self, gains: np.ndarray) -> Difference:
         """A paired test of `gains` [questions], one system's hits minus another's."""
         means = self._resampled(gains)
+        p = 2 * (1 + min((means <= 0).sum(), (means >= 0).sum())) / RESAMPLES
+        # A few passages all favour one system by chance as often as a few coins all agree.
+        by_chance = 2 * 0.5 ** np.count_nonzero(np.bincount(self.passages, gains))
+        low, high = self._interval(means)
+        return Difference(float(gains.mean()), low, high, float(min(1, max(p, by_chance))))
+
+    def _interval(self, means: np.ndarray) -> tuple[float, float] | tuple[None, None]:
+        """Resampling says nothing about a few passages, or about ones that all score the same."""
         low, high = np.percentile(means, INTERVAL)
-        p = min(1, 2 * (1 + min((means <= 0).sum(), (means >= 0).sum())) / RESAMPLES)
-        return Difference(gains.mean(), low, high, p)
+        if self.passages[-1] + 1 < FEWEST_PASSAGES or np.isclose(low, high):
+            return None, None
+        return float(low), float(high)
 
     def _resampled(self, values: np.ndarray) -> np.ndarray:
         """Bootstrap means. Whole passages are drawn, since their questions are not independent."""
-        sums, counts = np.bincount(self.passages, values), np.bincount(self.passages)
-        random = np.random.default_rng(0)
-        blocks = (
-            random.integers(len(sums), size=(100, len(sums))) for _ in range(RESAMPLES // 100)
-        )
-        return np.concatenate([sums[drawn].sum(1) / counts[drawn].sum(1) for drawn in blocks])
+        sums_and_counts = np.c_[np.bincount(self.passages, values), np.bincount(self.passages)]
+        sums, counts = np.concatenate([block @ sums_and_counts for block in self._draws]).T
+        return sums / counts
+
+    @cached_property
+    def _draws(self) -> list[np.ndarray]:
+        """How often each passage is drawn, in blocks of [resamples, passages] to save memory."""
+        random, count = np.random.default_rng(0), self.passages[-1] + 1
+        drawn = (random.integers(count, size=count) for _ in range(RESAMPLES))
+        times = [np.bincount(each, minlength=count).astype(np.uint8) for each in drawn]
+        return np.split(np.array(times), 40)

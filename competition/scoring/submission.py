@@ -43,7 +43,9 @@ def write_probabilities(
     path.write_bytes("".join(",".join(row) + "\n" for row in rows).encode())
 
 
-def read_probabilities(path: Path, passages: Sequence[Passage]) -> np.ndarray:
+def read_probabilities(
+    path: Path, passages: Sequence[Passage], out_of_fold: bool = False
+) -> np.ndarray:
     """Another system's probabilities for these passages, scaled to sum to 1 per question."""
     found: dict[tuple[str, ...], float] = {}
     with files.naming(path):

@@ -1,5 +1,14 @@
 """The one kind of error that reaches users as a line and not a traceback."""
 
 
+def printable(text: str) -> str:
+    """One line that a terminal shows and does not obey: control characters are spelled out."""
+    line = " ".join(text.split())
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in line)
+
+
 class UserError(Exception):
     """Something the user can fix. The message names the file or flag, the fault and the fix."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))  # it may quote any text of the user's
