@@ -1,55 +1,232 @@
-"""report.html in a real browser."""
+"""report.html in a real browser, for runs of made-up votes."""
 
+import re
 import shutil
+from dataclasses import replace
 
+import numpy as np
 import pytest
-from conftest import INPUTS
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
-from competition.cli import main
-from competition.data.splits import SAMPLE
+from competition.report.metrics import measure
+from competition.report.page import render
+from competition.scoring.sheet import Sheet
+from competition.stored.results import Outcome, Run
+from features.corpus import softmax
+from features.records import Answer, Passage, Question
 
-MARKUP = "</script><img src=x onerror=alert(1)>"
+MARKUP = "</script><img src=x onerror=alert(1)><!--"
+SCENARIOS = ["making tea", "making tea for two", "taking a bath & a nap", MARKUP]
+QUESTIONS = [("Did Ann wait?", "text"), ("Who came in?", "commonsense"), ("Was it A or B?", "text")]
+
+
+def passages(count=20, answers=2):
+    choices = [
+        Answer(str(n), f"It was the neighbour from number {n}", n == 0) for n in range(answers)
+    ]
+    asked = [Question(str(n), q, tuple(choices), kind) for n, (q, kind) in enumerate(QUESTIONS)]
+    return [
+        Passage(str(n), f"Ann was making tea in room {n}. {MARKUP}", (*asked,), SCENARIOS[n % 4])
+        for n in range(count)
+    ]
+
+
+def outcome(asked, labels):
+    sheet, random = Sheet(asked), np.random.default_rng(0)
+    shared = sheet.correct + random.normal(size=len(sheet.correct))
+
+    def vote():
+        return softmax(shared + random.normal(size=len(shared)), sheet.questions)
+
+    votes = {label: vote() for label in labels}
+    muted = {"word matches": vote(), "negation": vote()}
+    return Outcome(asked, votes, np.mean([*votes.values()], axis=0), None, muted)
+
+
+def run(command="submit", labels=("trian/0", "trian/1", "lexical/0"), **splits):
+    splits = splits or {"dev": passages(), "test": passages(8)}
+    return Run({"command": command}, {s: outcome(p, labels) for s, p in splits.items()}, {})
+
+
+def cv():
+    found = run("cv", oof=passages(), dev=passages(2), test=unlabelled())
+    oof = found.outcomes["oof"]
+    folds = np.arange(len(oof.ensemble)) // 24
+    return replace(found, outcomes={**found.outcomes, "oof": replace(oof, folds=folds)})
+
+
+def unlabelled():
+    return [replace(passage.unlabelled(), text="", scenario="") for passage in passages()]
+
+
+def seeds(count):
+    return [f"{('trian', 'lexical', 'zmu-bilstm-attention')[n % 3]}/{n}" for n in range(count)]
+
+
+RUNS = {
+    "cv": cv,
+    "blend": lambda: run("blend", [f"cv-1a2b3c4d/{label}" for label in seeds(5)] + ["outside"]),
+    "unlabelled": lambda: run("predict", test=unlabelled()),
+    "one member": lambda: run(labels=["4lang/0"]),
+    "18 members": lambda: run(labels=seeds(18)),
+    "100 members": lambda: run(labels=seeds(100), test=passages(6)),
+    "five answers": lambda: run(test=passages(answers=5)),
+}
+
+
+def measured(found):
+    """The run's metrics, as if each TriAN had been trained."""
+    metrics = measure(found, 61)
+    for number, (label, system) in enumerate(metrics["systems"].items()):
+        if "trian" in label:
+            differs = ["", "dropout=0.25 passage_lstm=False vectors=both"][number % 2]
+            system.update(losses=[0.8, 0.6, 0.5 - number % 2 / 10], seconds=75, differs=differs)
+    return metrics
 
 
 @pytest.fixture(scope="module")
-def page(tmp_path_factory):
+def tab():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not installed")
-    folder = tmp_path_factory.mktemp("report")
-    odd = (INPUTS / "odd-but-valid.xml").read_text(encoding="utf-8")
-    (folder / "odd.xml").write_text(
-        odd.replace("making tea", MARKUP.replace("<", "&lt;")), encoding="utf-8"
-    )
-    data = ["--data", SAMPLE, "--test", folder / "odd.xml", "--out", folder / "run"]
-    assert main(["submit", "--model", "4lang", "--ensemble", "2", *map(str, data)]) == 0
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
-        trouble = []
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("requestfailed", lambda request: trouble.append(request.url))
-        page.goto((folder / "run" / "report.html").as_uri())
-        yield page
-        assert trouble == []
+        yield playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
 
 
-def test_sections(page):
-    assert page.locator("#leaderboard tr").count() == 4
-    titles = page.locator("h2:visible").all_inner_texts()
-    assert {"Ensemble size", "Calibration", "By scenario", "Agreement between members"} <= {*titles}
+@pytest.fixture
+def show(tab, tmp_path):
+    def show(found, metrics=None):
+        path = tmp_path / "report.html"
+        path.write_text(render(found, metrics or measured(found)), encoding="utf-8")
+        tab.set_viewport_size({"width": 1280, "height": 900})
+        tab.goto(path.as_uri())
+        return tab
+
+    trouble = []
+    tab.on("pageerror", lambda error: trouble.append(error))
+    tab.on("requestfailed", lambda request: trouble.append(request.url))
+    yield show
+    assert trouble == []
 
 
-def test_errors_come_first_and_search_narrows(page):
-    wrong = [article.locator(".wrong").count() for article in page.locator("article").all()]
-    assert wrong == sorted(wrong, reverse=True)
-    assert wrong[0] == 1
-    page.fill("#search", "0,3")
-    assert page.locator("article").count() == 1
-    page.fill("#search", "")
+def expect_count(page, count):
+    expect(page.locator("#count")).to_have_text(re.compile(f"^{count} questions"))
 
 
-def test_markup_stays_text(page):
-    page.click("nav button[data-split=test]")
-    assert "I typed <b>hello</b>" in page.locator("#questions").text_content()
-    assert MARKUP in page.locator("#test").inner_text()
-    assert page.locator("b, img").count() == 0
+def tags(page, position):
+    return set(page.locator(f".tag:nth-of-type({position + 2})").all_inner_texts())
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_every_kind_of_run_is_readable_at_every_width(show, name):
+    found = RUNS[name]()
+    page = show(found)
+    members = len(found.outcomes["test"].votes)
+    assert page.locator("#leaderboard .label").count() == members + (members > 1)
+    for split in found.outcomes:
+        page.click(f"nav [data-split={split}]")
+        expect(page.locator(f"#{split}")).not_to_have_attribute("hidden", "")
+        page.locator("summary").first.click()
+        for width in 400, 640, 1280:
+            page.set_viewport_size({"width": width, "height": 900})
+            assert page.evaluate("document.documentElement.scrollWidth") == width
+            assert page.locator("li > :nth-child(2)").first.bounding_box()["height"] < 50
+        assert not {"nan", "nan%", "NaN%", "None", "undefined"} & {*page.inner_text("body").split()}
+
+
+def test_the_leaderboard_is_ranked_and_tells_members_apart(show):
+    page = show(RUNS["18 members"]())
+    cells = page.locator("#leaderboard tbody td:nth-child(4)").all_inner_texts()
+    accuracies = [float(cell.partition("%")[0]) for cell in cells]
+    assert accuracies == sorted(accuracies, reverse=True)
+    assert "dropout=0.25" in page.inner_text("#leaderboard tr:has-text('trian/3')")
+
+
+def test_figures_are_titled(show):
+    page = show(run())
+    titles = {title.partition(":")[0] for title in page.locator("h2:visible").all_inner_texts()}
+    assert {"Calibration", "By scenario", "Feature groups", "Agreement between members"} <= titles
+    axes = page.locator("#dev .axis").all_text_contents()
+    assert axes == ["confidence", "accuracy", "members", "accuracy", "epoch", "training loss"]
+
+
+def test_a_breakdown_leads_to_its_questions(show):
+    page = show(run())
+    for name, position, count in ("yes/no", 1, 20), ("commonsense", 2, 20), (SCENARIOS[2], 3, 15):
+        page.locator("#dev").get_by_role("link", name=name, exact=True).click()
+        expect(page.locator(".tag").nth(position)).to_have_text(name)
+        expect_count(page, f"{count} of 60")
+        assert tags(page, position) == {name}
+        expect(page.locator("#heading")).to_be_in_viewport()
+
+
+def test_names_and_ids_are_searched_exactly_and_other_words_are_marked(show):
+    page = show(run())
+    for search, count in ("Making tea", 15), ("yes/no", 20), ("1,1", 1), ("(", 60), ("zebra", 0):
+        page.fill("[name=search]", search)
+        expect_count(page, f"{count} of 60")
+    page.fill("[name=search]", 'came "room 7."')
+    expect_count(page, "1 of 60")
+    assert page.locator("mark").all_text_contents() == ["came", "room 7."]
+
+
+def test_errors_come_first_and_can_be_shown_alone(show):
+    found = run()
+    score = measured(found)["systems"]["ensemble"]["dev"]
+    errors = score["total"] - score["right"]
+    page = show(found)
+    assert page.inner_text("#errors") == f"({errors})"
+    assert page.locator(f"article:nth-child(-n+{errors}) .wrong").count() == errors
+    page.check("[name=errors]")
+    assert page.locator("article").count() == page.locator(".wrong").count() == errors
+
+
+def test_reloading_and_going_back_keep_the_view(show):
+    page = show(run())
+    page.click("nav [data-split=test]")
+    expect_count(page, "24 of 24")
+    page.select_option("[name=type]", "text")
+    page.locator("[name=search]").press_sequentially("wait")
+    page.reload()
+    expect_count(page, "8 of 24")
+    assert page.input_value("[name=search]") == "wait"
+    assert page.inner_text("#heading").startswith("The test questions")
+    page.go_back()
+    expect_count(page, "16 of 24")
+    assert (page.input_value("[name=search]"), page.input_value("[name=type]")) == ("", "text")
+
+
+def test_show_more_moves_the_focus_to_the_first_new_question(show):
+    page = show(run())
+    page.press("#more", "Enter")
+    expect(page.locator("summary").nth(25)).to_be_focused()
+    page.reload()
+    assert page.locator("article").count() == 50
+
+
+def test_a_narrow_vote_counts_for_one_answer(show):
+    votes = {"a/0": np.tile([0.496, 0.504], 3), "b/0": np.tile([0.9, 0.1], 3)}
+    dev = Outcome(passages(1), votes, np.mean([*votes.values()], axis=0))
+    first = show(Run({"command": "submit"}, {"test": dev}, {})).locator("article").first
+    voters = [row.locator(".vote").all_inner_texts() for row in first.locator("li").all()]
+    assert voters == [["b/0 90.0%"], ["a/0 50.4%"]]
+
+
+def test_markup_stays_text(show):
+    page = show(run())
+    assert MARKUP in page.locator(".passage").first.text_content()
+    page.locator("#dev").get_by_role("link", name=MARKUP).click()
+    expect_count(page, "15 of 60")
+    assert page.locator("img").count() == 0
+
+
+def test_the_page_does_not_depend_on_the_labels_of_an_unscored_split():
+    found = run()
+    metrics = measured(found) | {"scored": ["dev"]}
+    test = replace(found.outcomes["test"], passages=[p.unlabelled() for p in passages(8)])
+    blind = replace(found, outcomes={**found.outcomes, "test": test})
+    assert render(found, metrics) == render(blind, metrics)
+
+
+def test_a_run_without_questions_lists_its_members(show):
+    page = show(Run({"command": "fit"}, {}, {}), measured(run()) | {"scored": []})
+    assert page.locator("h2").all_inner_texts() == ["Members", "Learning curves"]

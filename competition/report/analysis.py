@@ -1,86 +1,110 @@
 """Where an ensemble does well and badly on one split."""
 
-import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from competition.scoring.sheet import Sheet
+from competition.scoring.sheet import Difference, Sheet
 from competition.stored.results import Outcome
-from features.records import is_labelled
 
-AUXILIARIES = "is are was were do does did has have had can could will would should".split()
-CALIBRATION_BINS = 20
-
-
-def question_word(text: str) -> str:
-    words = re.findall(r"[a-z]+", text.lower())
-    if words and words[0].removesuffix("n") in [*AUXILIARIES, "ca"]:
-        return "yes/no"
-    asking = (w for w in words if w in ("what", "which", "who", "where", "when", "why", "how"))
-    return next(asking, "other")
+CALIBRATION_BINS = 10
+FEW = 10  # questions; a smaller group's accuracy says next to nothing
+CROWD = 12  # members; more are shown model by model
+Z = 1.96  # standard errors in half of a 95% interval
 
 
-def analyse(outcome: Outcome, weights: Mapping[str, float]) -> dict[str, Any]:
-    sheet = Sheet(outcome.passages)
-    votes = np.array(list(outcome.votes.values()))  # [members, answers]
-    choices = np.array([sheet.choices(vote) for vote in votes])
-    analysis = {
-        "members": list(outcome.votes),
-        "agreement": [(choices == own).mean(1).tolist() for own in choices],
-        "browser": _browser(outcome, sheet, votes),
-    }
-    if not is_labelled(outcome.passages):
-        return analysis
-    hits, confidence = (
-        sheet.hits(outcome.ensemble),
-        outcome.ensemble[sheet.choices(outcome.ensemble)],
-    )
-    bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
-    shares = np.array([weights[label] for label in outcome.votes])[:, None]
-    growing = (votes * shares).cumsum(0) / shares.cumsum(0)
-    groups = {
-        "question word": [question_word(question.text) for _, question in sheet.asked],
-        "type": [question.kind for _, question in sheet.asked],
-        "scenario": [passage.scenario for passage, _ in sheet.asked],
-    }
-    return analysis | {
-        "growth": [(size, sheet.hits(blend).mean()) for size, blend in enumerate(growing, 1)],
-        "calibration": [
-            (confidence[bins == b].mean(), hits[bins == b].mean()) for b in np.unique(bins)
-        ],
-        "groups": {title: _by_group(names, hits) for title, names in groups.items() if any(names)},
-    }
+class Group(NamedTuple):
+    name: str
+    size: int
+    accuracy: float
+    low: float
+    high: float
 
 
-def _by_group(names: Sequence[str], hits: np.ndarray) -> list[tuple[str, float, int]]:
-    """Name, accuracy and size of each group, the weakest first."""
+class Calibration(NamedTuple):
+    points: list[tuple[float, float]]  # each bin's confidence and accuracy
+    error: float  # the gap between the two, averaged over questions
+
+
+class Importance(NamedTuple):
+    """What the ensemble loses when a feature group is muted."""
+
+    name: str
+    accuracy: Difference
+    log_loss: Difference
+
+
+def breakdown(sheet: Sheet, hits: np.ndarray, names: Sequence[str]) -> list[Group]:
+    """The groups that are most surely weak come first, and those of `FEW` questions last."""
     distinct, groups = np.unique(np.array(names, object), return_inverse=True)
     sizes = np.bincount(groups)
-    rows = zip(distinct, np.bincount(groups, hits) / sizes, sizes.tolist())
-    return sorted(
-        ((name or "unknown", share, size) for name, share, size in rows), key=lambda r: r[1]
-    )
+    accuracies = np.bincount(groups, hits) / sizes
+    lows, highs = _wilson(accuracies, sizes / _design_effects(sheet, hits, groups))
+    found = map(Group, distinct, sizes, accuracies, lows, highs)
+    return sorted(found, key=lambda group: (group.size < FEW, group.high))
 
 
-def _browser(outcome: Outcome, sheet: Sheet, votes: np.ndarray) -> dict[str, Any]:
-    """The questions, most confident errors first, for the page's script."""
-    chosen = sheet.choices(outcome.ensemble)
-    percentages = np.rint(100 * np.vstack([outcome.ensemble, votes])).astype(int).T.tolist()
-    questions = []
-    for number in np.lexsort([-outcome.ensemble[chosen], sheet.correct[chosen]]):
-        (passage, question), first = sheet.asked[number], sheet.firsts[number]
-        questions.append(
-            {
-                "id": f"{passage.id},{question.id}",
-                "passage": int(sheet.passages[number]),
-                "text": question.text,
-                "answers": [answer.text for answer in question.answers],
-                "right": question.right,
-                "chosen": int(chosen[number] - first),
-                "votes": percentages[first : first + len(question.answers)],
-            }
+def _wilson(shares: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Unlike a bootstrap's, this interval stays wide for four right answers out of four."""
+    centre = shares + Z**2 / (2 * sizes)
+    margin = Z * np.sqrt(shares * (1 - shares) / sizes + (Z / (2 * sizes)) ** 2)
+    scale = 1 + Z**2 / sizes
+    return np.clip((centre - margin) / scale, 0, 1), np.clip((centre + margin) / scale, 0, 1)
+
+
+def _design_effects(sheet: Sheet, hits: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """[groups], how many of its questions are worth one independent one, as they share passages."""
+    errors, counts = hits - hits.mean(), np.bincount(sheet.passages)
+    products = (np.bincount(sheet.passages, errors) ** 2).sum() - (errors**2).sum()
+    if_alike = (counts * (counts - 1)).sum() * errors.var()
+    correlation = np.clip(products / if_alike, 0, 1) if if_alike else 0
+    _, cells = np.unique(groups * len(counts) + sheet.passages, return_inverse=True)
+    companions = np.bincount(cells)[cells] - 1  # [questions], others of its passage and group
+    return 1 + correlation * np.bincount(groups, companions) / np.bincount(groups)
+
+
+def calibration(sheet: Sheet, probabilities: np.ndarray) -> Calibration:
+    confidence = probabilities[sheet.choices(probabilities)]
+    tenths = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+    _, bins, sizes = np.unique(tenths, return_inverse=True, return_counts=True)
+    claimed = np.bincount(bins, confidence) / sizes
+    achieved = np.bincount(bins, sheet.hits(probabilities)) / sizes
+    error = np.average(abs(claimed - achieved), weights=sizes)
+    return Calibration(list(zip(claimed, achieved)), float(error))
+
+
+def growth(sheet: Sheet, outcome: Outcome, weights: Mapping[str, float]) -> list[float]:
+    """The accuracy of the first member, of the first two, and so on, of those with a say."""
+    voters = [label for label in outcome.votes if weights[label]]
+    shares = np.array([weights[label] for label in voters])[:, None]
+    votes = np.array([outcome.votes[label] for label in voters])  # [members, answers]
+    return [sheet.hits(blend).mean() for blend in (votes * shares).cumsum(0) / shares.cumsum(0)]
+
+
+def importance(sheet: Sheet, outcome: Outcome) -> list[Importance]:
+    """The most missed group first, by log loss, which is far steadier than accuracy."""
+    hits, losses = sheet.hits(outcome.ensemble), sheet.losses(outcome.ensemble)
+    found = (
+        Importance(
+            name,
+            sheet.difference(hits - sheet.hits(muted)),
+            sheet.difference(sheet.losses(muted) - losses),
         )
-    passages = [[passage.text, passage.scenario] for passage in outcome.passages]
-    return {"members": list(outcome.votes), "passages": passages, "questions": questions}
+        for name, muted in outcome.ablations.items()
+    )
+    return sorted(found, key=lambda group: -group.log_loss.gain)
+
+
+def model_of(label: str) -> str:
+    return label.rpartition("/")[0] or label
+
+
+def agreement(choices: Mapping[str, np.ndarray]) -> dict[str, list[float | None]]:
+    """How often two different members choose alike; in a crowd, the mean for two models."""
+    stacked = np.array(list(choices.values()))  # [members, questions]
+    alike = np.ma.array([(stacked == own).mean(1) for own in stacked], mask=np.eye(len(stacked)))
+    names = np.array([model_of(label) if len(choices) > CROWD else label for label in choices])
+    rows = {str(name): names == name for name in names}
+    blocks = {name: [alike[np.ix_(a, b)] for b in rows.values()] for name, a in rows.items()}
+    return {name: [b.mean() if b.count() else None for b in row] for name, row in blocks.items()}

@@ -4,61 +4,131 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jinja2
-from matplotlib.ticker import MaxNLocator
+import numpy as np
 
-from competition.report import terminal
-from competition.report.analysis import analyse
+from competition.report import analysis, charts, terminal
 from competition.report.metrics import Metrics
-from competition.stored.results import Run
+from competition.report.topics import TITLES, topics
+from competition.scoring.sheet import Sheet
+from competition.stored.results import Outcome, Run
 
-Points = Sequence[tuple[float, float]]
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("competition.report"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
 def render(run: Run, metrics: Metrics) -> str:
-    systems = metrics["systems"]
-    weights = {label: system.get("weight") for label, system in systems.items()}
-    scores = [
-        system[split]
-        for system in systems.values()
-        for split in metrics["scored"]
-        if split in system
-    ]
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("competition.report"),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.globals.update(plot=plot, duration=terminal.duration, names=terminal.SPLIT_NAMES)
-    return templates.get_template("report.html").render(
-        command=run.settings["command"],
-        systems=systems,
-        scored=metrics["scored"],
-        lowest=min((score["low"] for score in scores), default=0) - 0.005,
-        highest=max((score["high"] for score in scores), default=1) + 0.005,
-        curves={
-            label: list(enumerate(s["losses"], 1))
-            for label, s in systems.items()
-            if s.get("losses")
+    systems, scored = metrics["systems"], metrics["scored"]
+    members = {label: system for label, system in systems.items() if label != "ensemble"}
+    weights = {label: member.get("weight", 1.0) for label, member in members.items()}
+    return TEMPLATES.get_template("report.html").render(
+        settings=run.settings,
+        scored=scored,
+        members=_ranked(members, scored),
+        ensemble=systems["ensemble"],
+        curves=_curves(members),
+        splits={
+            split: _split(outcome, weights, split in scored)
+            for split, outcome in run.outcomes.items()
         },
-        splits={split: analyse(outcome, weights) for split, outcome in run.outcomes.items()},
+        names=terminal.SPLIT_NAMES,
+        titles=TITLES,
+        few=analysis.FEW,
+        crowd=len(members) > analysis.CROWD,
+        duration=terminal.duration,
+        axis=charts.axis,
     )
 
 
-def plot(lines: Mapping[str, Points]) -> dict[str, Any]:
-    """Round axis ticks, and the lines' points as shares of the axes."""
-    axes = []
-    for values in zip(*(point for line in lines.values() for point in line)):
-        locator = MaxNLocator(5, steps=[1, 2, 5, 10], integer=isinstance(values[0], int))
-        margin = 1 if min(values) == max(values) else 0
-        axes.append(locator.tick_values(min(values) - margin, max(values) + margin))
+def _ranked(members: Metrics, scored: Sequence[str]) -> Metrics:
+    """The best on the first scored split first, and last any that did not vote there."""
+    if not scored:
+        return members
+    scores = {label: member.get(scored[0], {}) for label, member in members.items()}
+    ranking = sorted(members, key=lambda label: -scores[label].get("accuracy", -1))
+    return {label: members[label] for label in ranking}
 
-    def place(axis: int, value: float) -> float:
-        return round((value - axes[axis][0]) / (axes[axis][-1] - axes[axis][0]), 4)
 
-    return {
-        "ticks": [[(tick, place(axis, tick)) for tick in axes[axis]] for axis in (0, 1)],
-        "lines": {
-            name: [(place(0, x), place(1, y)) for x, y in line] for name, line in lines.items()
+def _curves(members: Metrics) -> dict[str, list[tuple[int, float]]]:
+    """Training loss by epoch, averaged over members that differ only in their seed."""
+    seeds: dict[tuple[str, str], dict[str, list[float]]] = {}
+    for label, member in members.items():
+        if member.get("losses"):
+            recipe = analysis.model_of(label), member.get("differs", "")
+            seeds.setdefault(recipe, {})[label] = member["losses"]
+    curves = {}
+    for losses in seeds.values():
+        first, *others = losses
+        name = f"{first} and {len(others)} like it" if others else first
+        curves[name] = [(n, np.mean(epoch)) for n, epoch in enumerate(zip(*losses.values()), 1)]
+    return curves
+
+
+def _split(outcome: Outcome, weights: Mapping[str, float], scored: bool) -> dict[str, Any]:
+    """All that the page shows of a split. Unless it is scored, nothing depends on its labels."""
+    sheet = Sheet(outcome.passages)
+    groups = topics(sheet)
+    choices = {label: sheet.choices(vote) for label, vote in outcome.votes.items()}
+    shown = {
+        "agreement": analysis.agreement(choices),
+        "browser": _browser(sheet, outcome, choices, groups, scored),
+    }
+    if not scored:
+        return shown
+    hits = sheet.hits(outcome.ensemble)
+    return shown | {
+        "growth": list(enumerate(analysis.growth(sheet, outcome, weights), 1)),
+        "calibration": analysis.calibration(sheet, outcome.ensemble),
+        "importance": analysis.importance(sheet, outcome),
+        "breakdowns": {
+            topic: analysis.breakdown(sheet, hits, names) for topic, names in groups.items()
         },
     }
+
+
+def _browser(
+    sheet: Sheet,
+    outcome: Outcome,
+    choices: Mapping[str, np.ndarray],
+    groups: Mapping[str, Sequence[str]],
+    scored: bool,
+) -> dict[str, Any]:
+    """The questions for report.js: the most confident errors first, or else the least sure."""
+    chosen = sheet.choices(outcome.ensemble)
+    confidence = outcome.ensemble[chosen]
+    order = np.lexsort([-confidence, sheet.correct[chosen]] if scored else [confidence])
+    shares = _per_mille(outcome.ensemble).tolist()
+    # Both [questions, members]: the position of each member's choice, and how sure it is.
+    votes = np.transpose([choice - sheet.firsts for choice in choices.values()]).tolist()
+    sureness = _per_mille([outcome.votes[label][own] for label, own in choices.items()]).T.tolist()
+    questions = []
+    for number in order:
+        (passage, question), first = sheet.asked[number], sheet.firsts[number]
+        questions.append(
+            {
+                "id": f"{passage.id},{question.id}",
+                "passage": int(sheet.passages[number]),
+                "text": question.text,
+                "answers": [answer.text for answer in question.answers],
+                "right": question.right if scored else None,
+                "chosen": int(chosen[number] - first),
+                "shares": shares[first : first + len(question.answers)],
+                "votes": votes[number],
+                "sureness": sureness[number],
+                **{topic: names[number] for topic, names in groups.items()},
+            }
+        )
+    return {
+        "scored": scored,
+        "members": list(choices),
+        "passages": [passage.text for passage in outcome.passages],
+        "questions": questions,
+    }
+
+
+def _per_mille(probabilities: np.ndarray | Sequence[np.ndarray]) -> np.ndarray:
+    return np.rint(1000 * np.asarray(probabilities)).astype(int)
