@@ -1,5 +1,6 @@
 """A run's scores and times: the content of metrics.json."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -7,45 +8,54 @@ import numpy as np
 
 from competition.scoring.sheet import Sheet
 from competition.stored.results import Outcome, Run
-from competition.training.blending import blend
 from features.records import is_labelled
 
 Metrics = dict[str, Any]
 
 
 def measure(run: Run, seconds: float) -> Metrics:
-    systems: dict[str, dict[str, Any]] = {
-        member.label: {
-            "weight": member.weight,
+    systems: dict[str, dict[str, Any]] = {label: {"weight": w} for label, w in run.weights.items()}
+    for member, fits in run.fitted.items():
+        kin = [other.describe()["settings"] for other in run.fitted if other.name == member.name]
+        systems[member.label] |= {
+            "differs": differing(member.describe()["settings"], kin),
             "seconds": sum(fit.seconds for fit in fits),
             "losses": np.mean([fit.weights.get("losses", []) for fit in fits], axis=0).tolist(),
         }
-        for member, fits in run.fitted.items()
-    }
-    systems |= {
-        label: {"weight": 1.0} for label in run.outcomes["test"].votes if label not in systems
-    }
     systems["ensemble"] = {"seconds": seconds}
-    metrics: Metrics = {"scored": [], "systems": systems}
+    metrics: Metrics = {"scored": [], "systems": systems, "left_out": list(run.left_out)}
     for split, outcome in run.outcomes.items():
         if not is_labelled(outcome.passages):
             continue
         metrics["scored"].append(split)
         sheet = Sheet(outcome.passages)
         for label, probabilities in {**outcome.votes, "ensemble": outcome.ensemble}.items():
-            score = sheet.score(sheet.hits(probabilities))
-            systems[label][split] = {**asdict(score), "ties": sheet.ties(probabilities)}
+            systems[label][split] = {
+                **asdict(sheet.score(sheet.hits(probabilities))),
+                "log_loss": sheet.log_loss(probabilities),
+                "ties": sheet.ties(probabilities),
+            }
         if outcome.folds is not None:
             metrics["folds"] = _by_fold(run, outcome, sheet, outcome.folds[sheet.firsts])
     return metrics
 
 
+def differing(own: Mapping[str, Any], others: Sequence[Mapping[str, Any]]) -> str:
+    """The settings to which one of the others gives another value, as in "leaves=4 trees=50"."""
+    return " ".join(
+        f"{name}={value}"
+        for name, value in own.items()
+        if value is not None and any(other.get(name, value) != value for other in others)
+    )
+
+
 def _by_fold(run: Run, outcome: Outcome, sheet: Sheet, folds: np.ndarray) -> Metrics:
     """For each model's members together, and for all: accuracy in each fold, then overall."""
-    models = {
-        name: blend({m: outcome.votes[m.label] for m in run.fitted if m.name == name})
-        for name in dict.fromkeys(member.name for member in run.fitted)
-    }
+    models = {}
+    for name in dict.fromkeys(member.name for member in run.fitted):
+        members = [member for member in run.fitted if member.name == name]
+        votes = [outcome.votes[member.label] for member in members]
+        models[name] = np.average(votes, axis=0, weights=[member.weight for member in members])
     table = {}
     for name, probabilities in {**models, "ensemble": outcome.ensemble}.items():
         hits = sheet.hits(probabilities)

@@ -2,24 +2,44 @@
 
 import json
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from competition.report import page, terminal
-from competition.report.metrics import measure
+from competition.report.metrics import Metrics, measure
+from competition.stored import safekeeping
+from competition.stored.reading import read_manifest
 from competition.stored.results import Run
-from features.runtime.cache import atomically
+
+TUNING = ("cv", "blend")  # a test score at the end of these would invite tuning on test
 
 
-def publish(folder: Path, run: Run, started: float) -> None:
-    metrics = measure(run, time.perf_counter() - started)
-    texts = {
-        "metrics.json": json.dumps(metrics, indent=2),
-        "report.html": page.render(run, metrics),
-    }
-    for name, text in texts.items():
-        with atomically(folder / name) as draft:
-            draft.write_text(text + "\n", encoding="utf-8")
+def publish(folder: Path, run: Run, started: float, show_test: bool = False) -> None:
+    show(folder, write(folder, run, time.perf_counter() - started, show_test))
+
+
+def write(folder: Path, run: Run, seconds: float, show_test: bool = False) -> Metrics:
+    """Add metrics.json and report.html to a run just saved, in a folder still claimed."""
+    if run.settings["command"] in TUNING and not show_test and (test := run.outcomes.get("test")):
+        blind = replace(test, passages=[passage.unlabelled() for passage in test.passages])
+        run = replace(run, outcomes={**run.outcomes, "test": blind})
+    metrics = measure(run, seconds)
+    with safekeeping.drafting(folder) as draft:
+        (draft / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
+        if run.outcomes:
+            (draft / "report.html").write_text(page.render(run, metrics) + "\n", encoding="utf-8")
+        safekeeping.add_to_run(folder, draft)
+    return metrics
+
+
+def show(folder: Path, metrics: Metrics) -> None:
+    manifest = read_manifest(folder)
+    if manifest.settings["command"] == "cv":
+        terminal.print_folds(metrics)
     terminal.print_results(metrics)
-    if run.settings["blend"] and len(run.outcomes) > 1:
+    if manifest.settings.get("blend") and len(manifest.splits) > 1:
         print("The --blend files vote on test only.")
-    print(f"Report: {folder / 'report.html'}\nUpload: {folder / 'submission.zip'}")
+    if "report.html" in manifest.files:
+        print(f"Report: {folder / 'report.html'}")
+    if uploads := [name for name in ("submission.csv", "submission.zip") if name in manifest.files]:
+        print(f"Upload: {folder / uploads[0]}")

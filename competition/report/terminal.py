@@ -1,7 +1,7 @@
 """Tables for the terminal."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 from rich import box
@@ -10,6 +10,7 @@ from rich.table import Table
 
 from competition.report.metrics import Metrics
 from competition.scoring.sheet import Difference
+from features.runtime.errors import printable
 
 SPLIT_NAMES = {"oof": "out-of-fold", "dev": "dev", "test": "test"}
 
@@ -22,58 +23,72 @@ def console() -> Console:
     return screen
 
 
-def printable(text: str) -> str:
-    """Without the control characters that a terminal would obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\ufffd", text)
-
-
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Piped, it is a Markdown table."""
-    screen = console()
-    table = Table(*header, box=box.SIMPLE_HEAD if screen.is_terminal else box.MARKDOWN)
-    for row in rows:
-        table.add_row(*map(printable, row))
+    """Piped, it is a Markdown table. A column with nothing in it is left out."""
+    screen, cells = console(), [[printable(cell) for cell in row] for row in rows]
+    filled = [any(column) for column in zip(*cells)]
+    table = Table(box=box.SIMPLE_HEAD if screen.is_terminal else box.MARKDOWN)
+    for title in compress(header, filled):
+        table.add_column(title, overflow="fold")
+    for row in cells:
+        table.add_row(*compress(row, filled))
     screen.print(table)
 
 
 def interval(score: Mapping[str, Any] | None) -> str:
     if not score:
         return ""
+    if score["low"] is None:
+        return f"{score['accuracy']:.2%}"
     return f"{score['accuracy']:.2%} ({100 * score['low']:.1f} to {100 * score['high']:.1f})"
 
 
 def difference(found: Difference) -> str:
-    gain, low, high = (f"{100 * share:+.2f}" for share in (found.gain, found.low, found.high))
-    return f"{gain} points (95% interval {low} to {high}, p = {found.p:.3f})"
+    spread = "no interval"
+    if found.low is not None and found.high is not None:
+        spread = f"95% interval {100 * found.low:+.2f} to {100 * found.high:+.2f}"
+    return f"{100 * found.gain:+.2f} points ({spread}, p = {found.p:.3f})"
 
 
 def duration(seconds: float | None) -> str:
     return "{}:{:02}".format(*divmod(round(seconds), 60)) if seconds else ""
 
 
-def print_results(metrics: Metrics) -> None:
-    if folds := metrics.get("folds"):
-        numbers = range(len(folds["ensemble"]["folds"]))
-        print_table(
-            ["model", *(f"fold {number}" for number in numbers), "out-of-fold"],
-            (
-                [name, *(f"{x:.2%}" for x in [*row["folds"], row["oof"]])]
-                for name, row in folds.items()
-            ),
-        )
-    splits, systems = metrics["scored"], metrics["systems"]
+def print_folds(metrics: Metrics) -> None:
+    folds = metrics["folds"]
+    numbers = range(len(folds["ensemble"]["folds"]))
     print_table(
-        ["member", *(f"{SPLIT_NAMES[split]} (95% interval)" for split in splits), "time"],
+        ["model", *(f"fold {number}" for number in numbers), "out-of-fold"],
         (
-            [
-                label,
-                *(interval(system.get(split)) for split in splits),
-                duration(system.get("seconds")),
-            ]
-            for label, system in systems.items()
+            [name, *(f"{share:.2%}" for share in [*row["folds"], row["oof"]])]
+            for name, row in _without_echo(folds).items()
         ),
     )
-    for label, system in systems.items():
-        for split in splits[:1]:
-            if (ties := system.get(split, {}).get("ties", 0)) > 0.005:
-                print(f"{label} ties on {ties:.1%} of the {SPLIT_NAMES[split]} questions.")
+
+
+def print_results(metrics: Metrics) -> None:
+    if metrics["scored"]:
+        _print_scores(metrics["systems"], metrics["scored"])
+    if left_out := metrics["left_out"]:
+        print(printable(f"The time limit left out {', '.join(left_out)}."))
+
+
+def _print_scores(systems: Metrics, splits: Sequence[str]) -> None:
+    scored = _without_echo({k: s for k, s in systems.items() if s.keys() & splits})
+    first = splits[0]
+    titles = [f"{SPLIT_NAMES[split]} (95% interval)" for split in splits]
+    rows = []
+    for label, system in scored.items():
+        best, *others = (interval(system.get(split)) for split in splits)
+        loss = f"{system[first]['log_loss']:.3f}" if best else ""
+        time = duration(system.get("seconds"))
+        rows.append([label, best, loss, *others, time, system.get("differs", "")])
+    print_table(["member", titles[0], "log loss", *titles[1:], "time", "differs in"], rows)
+    for label, system in scored.items():
+        if (ties := system.get(first, {}).get("ties", 0)) > 0.005:
+            print(printable(f"{label} ties on {ties:.1%} of the {SPLIT_NAMES[first]} questions."))
+
+
+def _without_echo(rows: Metrics) -> Metrics:
+    """The ensemble's row would only repeat a single other."""
+    return {name: row for name, row in rows.items() if name != "ensemble" or len(rows) != 2}

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from competition.training.jobs import Fitted
 from competition.training.members import Member
-from features.featurise import Sources
 from features.records import Passage
 
 Settings = dict[str, Any]  # all that decides a run's result, as JSON
@@ -26,9 +26,42 @@ class Outcome:
     ablations: Mapping[str, np.ndarray] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, eq=False)
+class Described:
+    """A member without its code: enough to report on it, and to store it again."""
+
+    label: str
+    description: Mapping[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.description["name"]
+
+    @property
+    def weight(self) -> float:
+        return self.description["weight"]
+
+    def describe(self) -> dict[str, Any]:
+        return dict(self.description)
+
+
+M = TypeVar("M", Member, Described)
+
+
 @dataclass(frozen=True)
-class Run:
+class Run(Generic[M]):
     settings: Settings
     outcomes: Mapping[str, Outcome]
-    fitted: Mapping[Member, Sequence[Fitted]]  # one for each fold
-    sources: Sources = field(default_factory=dict)
+    fitted: Mapping[M, Sequence[Fitted]]  # one for each fold
+    sources: Mapping[str, Path] = field(default_factory=dict)
+    left_out: Sequence[str] = ()  # the labels of members that a time limit had no room for
+    outside: Mapping[str, float] = field(default_factory=dict)  # weights of other voters, if not 1
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """By label, the say of everyone who voted: the members, then any outside systems."""
+        weights = {member.label: member.weight for member in self.fitted}
+        for outcome in self.outcomes.values():
+            for label in outcome.votes:
+                weights.setdefault(label, self.outside.get(label, 1.0))
+        return weights

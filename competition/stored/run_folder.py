@@ -3,163 +3,153 @@
 import importlib.metadata
 import json
 import platform
+import re
 import shutil
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import filelock
 import numpy as np
 
-from competition.data import quizzes
 from competition.scoring import submission
-from competition.stored import format_1
-from competition.stored.results import Outcome, Run, Settings
+from competition.stored import safekeeping
+from competition.stored.manifest import NAME, Entry, Fit, Manifest, Split
+from competition.stored.reading import QUESTIONS, StoredRun, read_manifest
+from competition.stored.results import Described, Outcome, Run, Settings
+from competition.training import members
 from competition.training.jobs import Fitted
-from competition.training.members import Member, configure
+from competition.training.members import Member
 from features.runtime import cache
 from features.runtime.errors import UserError
 from models.contract import Model
 
-FORMAT = 1
-# In the order of writing. With run.json first, a folder caught halfway is still known as ours.
-ENTRIES = (
-    "run.json",
-    "stored",
-    "probabilities.csv",
-    "oof.csv",
-    "submission.zip",
-    "answer.txt",
-    "metrics.json",
-    "report.html",
-)
 LIBRARIES = ("numpy", "scikit-learn", "spacy", "torch", "keras")
 
 
 @contextmanager
-def claim(out: Path | None, settings: Settings, overwrite: bool) -> Iterator[Path]:
-    """The folder to write to, held against other runs. Refuses to replace different results."""
+def claim(
+    out: Path | None, settings: Settings, overwrite: bool, inputs: Iterable[str | Path | None] = ()
+) -> Iterator[Path]:
+    """The folder to write to, held against other runs.
+
+    Refuses to replace different results unasked, and ever to replace the user's files or `inputs`.
+    """
     folder = out or Path("runs") / f"{settings['command']}-{cache.digest(settings)[:8]}"
-    if not overwrite and any((folder / entry).exists() for entry in ENTRIES):
-        before = _manifest(folder)["settings"] if (folder / "run.json").exists() else {}
-        if changed := [name for name, value in settings.items() if before.get(name) != value]:
-            what = (
-                f"a run with other settings ({', '.join(changed)})" if before else "other results"
+    with safekeeping.locked(folder):
+        own = safekeeping.own_files(folder)
+        replaced = {(folder / name).resolve() for name in [NAME, *own]}
+        for file in filter(None, inputs):
+            if Path(file).resolve() in replaced:
+                raise UserError(f"this run would replace its input {file}; choose another --out")
+        if not overwrite and (changed := _changed(folder, settings)):
+            raise UserError(
+                f"{folder} holds a run with other settings ({', '.join(changed)}); "
+                "choose another --out or pass --overwrite"
             )
-            raise UserError(f"{folder} holds {what}; choose another --out or pass --overwrite")
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(cache.folder("locks") / cache.digest(str(folder.resolve())))
-    try:
-        lock.acquire(timeout=0)
-    except filelock.Timeout as error:
-        raise UserError(
-            f"another run is writing to {folder}; wait or choose another --out"
-        ) from error
-    try:
-        for abandoned in folder.glob(".partial-*"):
-            shutil.rmtree(abandoned)
+        safekeeping.refuse_others(folder, _expected(settings), own)
         yield folder
-    finally:
-        lock.release()
 
 
-def save(folder: Path, run: Run, with_members: bool = True) -> None:
-    """Write everything aside, then move it in, so that a failure leaves earlier results whole."""
-    with TemporaryDirectory(dir=folder, prefix=".partial-") as scratch:
-        draft = Path(scratch)
-        (stored := draft / "stored").mkdir()
-        for split, outcome in run.outcomes.items():
-            (stored / f"{split}.jsonl").write_text(quizzes.to_json_lines(outcome.passages))
-            rows = [*outcome.votes.values(), outcome.ensemble]
-            np.savez(stored / f"{split}.npz", labels=list(outcome.votes), probabilities=rows)
-            if outcome.folds is not None:
-                path = draft / "oof.csv"
-                submission.write_probabilities(
-                    path, outcome.passages, outcome.ensemble, fold=outcome.folds
-                )
-        test = run.outcomes["test"]
-        submission.write(draft, test.passages, test.ensemble)
-        manifest = {
-            "format": FORMAT,
-            "settings": run.settings,
-            "versions": {"python": platform.python_version()}
+def _changed(folder: Path, settings: Settings) -> list[str]:
+    if not (folder / NAME).exists():
+        return []
+    before, now = read_manifest(folder).settings, json.loads(json.dumps(settings))
+    return [name for name, value in now.items() if before.get(name) != value]
+
+
+def _expected(settings: Settings) -> Iterator[str]:
+    """The files that can be foreseen, so that a clash shows before the training."""
+    yield from ("metrics.json", "report.html")
+    if settings.get("test"):
+        yield from ("answer.txt", "submission.zip", "probabilities.csv")
+    if settings.get("folds"):
+        yield "oof.csv"
+
+
+def save(folder: Path, run: Run, template: Any = None, with_members: bool = True) -> None:
+    """Put the run in a claimed folder, in place of any that is there."""
+    if not with_members:
+        run = replace(run, fitted={}, sources={}, outside=run.weights)
+    with safekeeping.drafting(folder) as draft:
+        if test := run.outcomes.get("test"):
+            submission.write(draft, test.passages, test.ensemble)
+            if template:
+                template.write(draft / "submission.csv", test.ensemble)
+        manifest = Manifest(
+            settings=run.settings,
+            versions={"python": platform.python_version()}
             | {name: importlib.metadata.version(name) for name in LIBRARIES},
-            "splits": list(run.outcomes),
-            **(_save_members(stored, run) if with_members else {"members": [], "sources": {}}),
-        }
-        (draft / "run.json").write_text(json.dumps(manifest, indent=2) + "\n")
-
-        for entry in ENTRIES:
-            if (folder / entry).is_dir():
-                (folder / entry).rename(draft / f"old-{entry}")
-            if (draft / entry).exists():
-                (draft / entry).replace(folder / entry)
-            else:
-                (folder / entry).unlink(missing_ok=True)
-
-
-def _save_members(stored: Path, run: Run) -> dict[str, Any]:
-    members = []
-    for member, fits in run.fitted.items():
-        names = [f"{member.name}-{member.seed}-{fold}.npz" for fold in range(len(fits))]
-        for name, fitted in zip(names, fits):
-            member.model.save(fitted.weights, stored / name)
-        members.append({**member.describe(), "weights": names})
-    sources = {kind: kind + "".join(path.suffixes[-1:]) for kind, path in run.sources.items()}
-    for kind, name in sources.items():  # new questions bring new words to look up
-        shutil.copyfile(run.sources[kind], stored / name)
-    return {"members": members, "sources": sources}
+            splits={name: _save_outcome(draft, name, o) for name, o in run.outcomes.items()},
+            members=[
+                _save_member(draft, n, *fitted) for n, fitted in enumerate(run.fitted.items())
+            ],
+            # New questions bring new words to look up.
+            sources={kind: _save_copy(draft, kind, path) for kind, path in run.sources.items()},
+            left_out=list(run.left_out),
+            outside=dict(run.outside),
+            files=safekeeping.digests(draft),
+        )
+        safekeeping.replace_run(folder, draft, manifest)
 
 
-def load(folder: Path) -> Run:
-    manifest, stored = _manifest(folder), folder / "stored"
-    with _damage(folder):
-        outcomes = {split: _outcome(stored, split) for split in manifest["splits"]}
-        fitted = {}
-        for entry in manifest["members"]:
-            model = configure(entry["name"], format_1.settings(entry["name"], entry["settings"]))
-            paths = [stored / Path(name).name for name in entry["weights"]]
-            member = Member(entry["name"], model, entry["seed"], entry["weight"])
-            fitted[member] = [
-                Fitted(cache.file_digest(p), format_1.weights(model, Model.load(p)), 0.0)
-                for p in paths
-            ]
-        sources = {kind: stored / Path(name).name for kind, name in manifest["sources"].items()}
-        return Run(manifest["settings"], outcomes, fitted, sources)
+def _save_outcome(draft: Path, name: str, outcome: Outcome) -> Split:
+    split = Split(questions=f"stored/{name}.json", votes=f"stored/{name}.npz")
+    (draft / split.questions).write_bytes(QUESTIONS.dump_json(list(outcome.passages)))
+    arrays: dict[str, Any] = {
+        "labels": list(outcome.votes),
+        "probabilities": [*outcome.votes.values(), outcome.ensemble],
+        "groups": list(outcome.ablations),
+        "ablations": list(outcome.ablations.values()),
+    }
+    if outcome.folds is not None:
+        arrays["folds"] = outcome.folds
+        submission.write_probabilities(
+            draft / "oof.csv", outcome.passages, outcome.ensemble, fold=outcome.folds
+        )
+    np.savez(draft / split.votes, **arrays)
+    return split
 
 
-def load_trained(folder: Path) -> Run:
-    trained = load(folder)
-    if not trained.fitted:
-        raise UserError(f"{folder} holds only predictions; name the folder of submit or cv")
-    return trained
+def _save_member(
+    draft: Path, number: int, member: Member | Described, fits: Sequence[Fitted]
+) -> Entry:
+    entry = Entry(label=member.label, description=member.describe(), fits=[])
+    for fold, fitted in enumerate(fits):
+        name = _stored(f"member-{number}-{member.name[-40:]}-fold-{fold}.npz")
+        Model.save(fitted.weights, draft / name)
+        entry.fits.append(Fit(file=name, seconds=fitted.seconds))
+    return entry
 
 
-def _outcome(stored: Path, split: str) -> Outcome:
-    passages = list(quizzes.from_json_lines((stored / f"{split}.jsonl").read_text()))
-    with np.load(stored / f"{split}.npz", allow_pickle=False) as arrays:
-        *votes, ensemble = arrays["probabilities"]
-        if len(ensemble) != len(submission.answer_ids(passages)):
-            raise ValueError(f"{split}.jsonl is cut short")
-        return Outcome(passages, dict(zip(arrays["labels"].tolist(), votes)), ensemble)
+def _save_copy(draft: Path, kind: str, path: Path) -> str:
+    name = _stored(kind + path.suffix)
+    shutil.copyfile(path, draft / name)
+    return name
 
 
-def _manifest(folder: Path) -> dict[str, Any]:
-    if not (folder / "run.json").is_file():
-        raise UserError(f"{folder} has no run.json; name the folder of a finished run")
-    with _damage(folder):
-        manifest = json.loads((folder / "run.json").read_bytes())
-        if manifest["format"] != FORMAT:
-            raise UserError(f"{folder} has format {manifest['format']}; upgrade mcscript-kit")
-        return manifest
+def _stored(name: str) -> str:
+    """A place in the folder that every file system can spell."""
+    return "stored/" + re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
 
 
-@contextmanager
-def _damage(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
-        raise UserError(f"{folder} is damaged ({error}); restore it or train again") from error
+def load(folder: Path) -> Run[Described]:
+    """The whole run. It imports no model of the user's, so its members cannot be asked."""
+    return StoredRun(folder).whole()
+
+
+def load_trained(folder: Path, models: Sequence[str | Model] = ()) -> Run[Member]:
+    """The run with members that can be asked. The user's own `models` must be named again."""
+    run = load(folder)
+    if not run.fitted:
+        raise UserError(
+            f"{folder} holds only predictions; name a run of submit or cv, "
+            "or a blend whose parts can all predict"
+        )
+    fitted = {_restore(m.describe()): fits for m, fits in run.fitted.items()}
+    return Run(run.settings, run.outcomes, fitted, run.sources, run.left_out, run.outside)
+
+
+def _restore(d: dict[str, Any]) -> Member:
+    return Member(d["name"], members.configure(d["name"], d["settings"]), d["seed"], d["weight"])
