@@ -21,7 +21,7 @@ class Axis:
         return f"{100 * tick:g}%" if self.percent else f"{tick:g}"
 
     def label(self, value: float) -> str:
-        return f"{value:.1%}" if self.percent else f"{value:.4g}"
+        return f"{value:.1%}" if self.percent else f"{round(value, 3):g}"
 
 
 def axis(title: str, values: Collection[float], percent: bool = False) -> Axis:

@@ -1,6 +1,6 @@
 """report.html: one file that needs no network."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import jinja2
@@ -41,7 +41,14 @@ def render(run: Run, metrics: Metrics) -> str:
         crowd=len(members) > analysis.CROWD,
         duration=terminal.duration,
         axis=charts.axis,
+        spanning=_spanning,
     )
+
+
+def _spanning(rows: Iterable[Any], figure: str, *also: float) -> charts.Axis:
+    """An axis with room for each row's figure and, if it has one, its interval."""
+    values = (TEMPLATES.getitem(row, name) for row in rows for name in (figure, "low", "high"))
+    return charts.axis(figure, [value for value in (*values, *also) if isinstance(value, float)])
 
 
 def _ranked(members: Metrics, scored: Sequence[str]) -> Metrics:
