@@ -64,7 +64,7 @@ def _curves(members: Metrics) -> dict[str, list[tuple[int, float]]]:
     """Training loss by epoch, averaged over members that differ only in their seed."""
     seeds: dict[tuple[str, str], dict[str, list[float]]] = {}
     for label, member in members.items():
-        if member.get("losses"):
+        if member.get("losses") and np.isfinite(member["losses"]).all():
             recipe = analysis.model_of(label), member.get("differs", "")
             seeds.setdefault(recipe, {})[label] = member["losses"]
     curves = {}
