@@ -1,5 +1,11 @@
 PYTHON ?= python3
+# TORCH=cpu takes PyTorch's CPU build from its own index, in place of PyPI's CUDA build.
+TORCH ?=
+TORCH_INDEX ?= https://download.pytorch.org/whl/$(TORCH)
+
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet
+VERSION = $(shell $(PYTHON) -c "import sys; print('%d.%d' % sys.version_info[:2])" 2>/dev/null)
 
 .PHONY: demo test lint
 
@@ -15,11 +21,22 @@ lint: .venv/development
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-.venv/runtime: requirements.txt pyproject.toml
+$(BIN)/pip:
+	$(if $(filter 3.11 3.12 3.13,$(VERSION)),,$(error Python 3.11 to 3.13 is needed, \
+		and $(PYTHON) is $(or $(VERSION),missing); name another, as in make PYTHON=python3.13))
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable .
+
+.venv/libraries: requirements.txt | $(BIN)/pip
+	$(if $(TORCH),$(INSTALL) --no-deps --index-url $(TORCH_INDEX) -c requirements.txt torch)
+	$(INSTALL) -r requirements.txt
+	touch $@
+
+# --no-deps: the package asks for tensorflow, where requirements.txt has the smaller tensorflow-cpu.
+# compat: or else a plain folder named models/ in the working folder would hide our package.
+.venv/runtime: .venv/libraries pyproject.toml
+	$(INSTALL) --no-deps --editable . --config-settings editable_mode=compat
 	touch $@
 
 .venv/development: .venv/runtime requirements-dev.txt
-	$(BIN)/python -m pip install --quiet -r requirements-dev.txt
+	$(INSTALL) -r requirements-dev.txt
 	touch $@
