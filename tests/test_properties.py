@@ -9,6 +9,7 @@ from competition.data import quizzes, splits
 from competition.data.checks import tidy
 from competition.data.readers import read
 from competition.scoring import submission
+from competition.scoring.marking import mark
 from competition.scoring.sheet import Sheet
 from features.corpus import softmax
 from features.records import Answer, Passage, Question, questions_of
@@ -63,7 +64,7 @@ def test_any_probabilities_score_as_expected(folder, passages, seed):
     by_question = np.split(probabilities, sheet.firsts[1:])
     expected = [own.argmax() == q.right for own, (_, q) in zip(by_question, questions_of(passages))]
     for name in "answer.txt", "submission.zip":
-        assert submission.read_hits(folder / name, passages).tolist() == expected
+        assert mark(folder / name, passages).hits.tolist() == expected
     assert zipfile.ZipFile(folder / "submission.zip").namelist() == ["answer.txt"]
     again = submission.read_probabilities(folder / "probabilities.csv", passages)
     np.testing.assert_allclose(again, probabilities, atol=1e-8)
@@ -85,14 +86,14 @@ def test_ties_do_not_depend_on_answer_order(options, random):
     assert chosen(options) == chosen(random.sample(options, len(options)))
 
 
-@given(st.lists(st.integers(0, 27), max_size=10), st.integers(2, 7), st.integers(0, 99))
-def test_folds_keep_copies_together_and_are_even(sample, copied, count, seed):
+@given(st.lists(st.integers(0, 27), max_size=10), st.integers(2, 7))
+def test_folds_keep_copies_together_and_are_even(sample, copied, count):
     train = sample["train"]
     copies = [
         Passage(f"c{i}", train[i].text.upper().replace(".", " ."), train[i].questions)
         for i in copied
     ]
-    folds = splits.folds([*train, *copies], count, seed)
+    folds = splits.folds([*train, *copies], count)
     assert folds[copied].tolist() == folds[len(train) :].tolist()
     sizes = np.bincount(folds, minlength=count)
     assert np.ptp(sizes) <= 1 + max(map(copied.count, copied), default=0)

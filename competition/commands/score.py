@@ -1,11 +1,14 @@
-"""`score`: the local stand-in for CodaLab's scorer."""
+"""`score`: the local stand-in for a competition's scorer."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from competition.data.readers import read
-from competition.scoring.submission import read_hits
+from competition.scoring.marking import mark
 
 
-def run(answers: Path, gold: str) -> None:
-    hits = read_hits(answers, read(gold, labelled=True))
-    print(f"accuracy {hits.mean():.2%} ({hits.sum():.0f}/{len(hits)})")
+def run(answers: Path, gold: str, columns: Mapping[str, str] | None = None) -> None:
+    marks = mark(answers, read(gold, labelled=True, columns=columns))
+    print(f"accuracy {marks.hits.mean():.2%} ({marks.hits.sum()}/{len(marks.hits)})")
+    if marks.depth > 1:
+        print(f"MAP@{marks.depth} {marks.mean_average_precision:.4f}")

@@ -10,7 +10,7 @@ from features.records import Answer, Passage, Question, questions_of
 from features.runtime.errors import UserError
 
 # answer.txt has no quoting, and a spreadsheet would run an id that looks like a formula.
-GOOD_ID = re.compile(r'-?\d{1,100}|(?![=+@-])[^,;"\x00-\x1f]{1,100}')
+GOOD_ID = re.compile(r'-?\d{1,300}|(?![=+@-])[^,;"\x00-\x1f\x7f-\x9f]{1,300}')
 TYPOGRAPHY = {"‘": "'", "’": "'", "“": '"', "”": '"', "\u200b": "", "\ufeff": "", "\0": " "}
 TYPOGRAPHIC = re.compile("|".join(TYPOGRAPHY))
 
@@ -49,7 +49,7 @@ def _id(name: str, place: str) -> str:
     if not GOOD_ID.fullmatch(name := tidy(name)):
         raise UserError(
             f"{place} id {name[:40]!r} cannot go into answer.txt; "
-            'use 1 to 100 characters without , ; or " and start with none of = + - @'
+            'use 1 to 300 characters without , ; or " and start with none of = + - @'
         )
     return name
 
@@ -57,11 +57,9 @@ def _id(name: str, place: str) -> str:
 def _passage(passage: Passage) -> Passage:
     name = _id(passage.id, "passage")
     place = f"passage {name}"
-    if not (text := tidy(passage.text)):
-        raise UserError(f"{place} has no text; add it")
     questions = tuple(_question(question, place) for question in passage.questions)
     _distinct([question.id for question in questions], f"{place}: two questions")
-    return Passage(name, text, questions, tidy(passage.scenario))
+    return Passage(name, tidy(passage.text), questions, tidy(passage.scenario))
 
 
 def _question(question: Question, place: str) -> Question:
@@ -76,4 +74,4 @@ def _question(question: Question, place: str) -> Question:
         for answer in question.answers
     )
     _distinct([answer.id for answer in answers], f"{place}: two answers")
-    return Question(name, tidy(question.text), answers, tidy(question.kind))
+    return Question(name, tidy(question.text), answers, tidy(question.kind), question.row)

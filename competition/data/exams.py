@@ -54,13 +54,15 @@ def from_dream(document: Any) -> Iterator[Passage]:
         yield Passage(str(name), " ".join(turns), tuple(questions))
 
 
-def from_mctest(text: str, key_file: Path) -> Iterator[Passage]:
+def from_mctest(text: str, key_file: files.File, labelled: bool) -> Iterator[Passage]:
     """The right answers are in a file of their own, and optional."""
     stories = [line.rstrip("\t\r").split("\t") for line in text.split("\n") if line.strip()]
     keys: list[Sequence[str | None]] = [[None] * 4] * len(stories)
     if key_file.exists():
         lines = files.read_text(key_file).splitlines()
         keys = [line.split() for line in lines if line.strip()]
+    elif labelled:
+        raise UserError(f"MCTest's right answers are in {key_file.name}; put that file beside it")
     if [len(key) for key in keys] != [4] * len(stories):
         raise UserError(f"{key_file.name} must hold {len(stories)} lines of four letters")
     for cells, key in zip(stories, keys):

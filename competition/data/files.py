@@ -1,13 +1,11 @@
-"""Bytes, text and table rows from users' files."""
+"""Bytes and text from users' files."""
 
-import csv
 import gzip
 import io
-import itertools
-import re
 import tarfile
+import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -17,8 +15,7 @@ import webencodings
 from competition.data import limits
 from features.runtime.errors import UserError
 
-Row = dict[str, str]
-HEADER_WITHIN = 20  # lines; spreadsheets often open with a title
+File = Path | zipfile.Path
 
 
 @contextmanager
@@ -32,7 +29,7 @@ def naming(place: object) -> Iterator[None]:
         raise UserError(f"{place}: no such file; check the path") from error
     except UnicodeError as error:
         raise UserError(f"{place}: the text is not UTF-8 ({error}); save it as UTF-8") from error
-    except (OSError, EOFError, zlib.error, tarfile.TarError) as error:
+    except (OSError, EOFError, zlib.error, tarfile.TarError, zipfile.BadZipFile) as error:
         raise UserError(f"{place}: cannot be read ({error}); check or fetch the file") from error
 
 
@@ -43,9 +40,19 @@ def bounded(file: IO[bytes] | gzip.GzipFile) -> bytes:
     return data
 
 
-def read_bytes(path: Path) -> bytes:
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        return bounded(file)
+def suffix(path: File) -> str:
+    """The one that tells the format, gzipped or not."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def beside(path: File, ending: str) -> File:
+    """The file in the same folder whose name has this ending in place of the suffix."""
+    return path.parent / (Path(path.name.removesuffix(".gz")).stem + ending)
+
+
+def read_bytes(path: File) -> bytes:
+    with path.open("rb") as file:
+        return bounded(gzip.open(file) if path.name.lower().endswith(".gz") else file)
 
 
 def decode(data: bytes) -> str:
@@ -53,7 +60,7 @@ def decode(data: bytes) -> str:
     return webencodings.decode(data, "utf-8", errors="strict")[0]
 
 
-def read_text(path: Path) -> str:
+def read_text(path: File) -> str:
     return decode(read_bytes(path))
 
 
@@ -66,50 +73,18 @@ def files_within(path: Path) -> Iterator[tuple[str, bytes]]:
     with tarfile.open(path, "r|*") as archive:
         for count, member in enumerate(archive, 1):
             limits.at_most(limits.ARCHIVE_FILES, count, "files", "split the archive")
-            unpacked = member.offset_data + member.size
-            limits.at_most(limits.ARCHIVE_BYTES, unpacked, "unpacked bytes", "split the archive")
+            limits.unpacked(member.offset_data + member.size)
             if member.isfile() and (content := archive.extractfile(member)):
                 yield member.name, bounded(content)
 
 
-def column_name(cell: str) -> str:
-    return re.sub(r"[\s_-]+", "_", cell.strip().lower())
-
-
-def table(
-    text: str, is_header: Callable[[list[str]], bool], wanted: str
-) -> Iterator[tuple[int, Row]]:
-    """Line number and cells of each row. The header tells where it starts and what separates."""
-    lines = io.StringIO(text, newline="")
-    for start, line in enumerate(itertools.islice(lines, HEADER_WITHIN), 1):
-        for delimiter in ",;\t|":
-            cells = line[:100_000].split(delimiter)
-            if is_header(header := [column_name(cell.strip().strip('"')) for cell in cells]):
-                limits.at_most(limits.COLUMNS, len(header), "columns", "remove some")
-                return _rows(lines, start, header, delimiter)
-    raise UserError(f"found no header row; it must name {wanted}")
-
-
-def _rows(
-    lines: IO[str], start: int, header: list[str], delimiter: str
-) -> Iterator[tuple[int, Row]]:
-    if twice := [name for name in header if name and header.count(name) > 1]:
-        raise UserError(f"line {start}: two columns are called {twice[0]}; rename one")
-    named = max(position for position, name in enumerate(header, 1) if name)
-    # Strict, since an unclosed quote would swallow the rows after it.
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        for cells in filter(any, reader):
-            number = start + reader.line_num
-            if any(map(str.strip, cells[named:])):
-                raise UserError(
-                    f"line {number}: more cells than the header's {named}; "
-                    f"put quotes around text that holds {delimiter!r}"
-                )
-            row = dict(itertools.zip_longest(header, map(str.strip, cells[:named]), fillvalue=""))
-            if any(row.values()) and [column_name(c) for c in cells[:named]] != header[:named]:
-                yield number, row
-    except csv.Error as error:
-        raise UserError(
-            f"line {start + reader.line_num}: {error}; check its length and quotes"
-        ) from error
+def within_zip(path: Path, part: str, suffixes: Collection[str]) -> zipfile.Path:
+    """The data file of a zip that `part` names, with or without its folder and suffix."""
+    archive = zipfile.ZipFile(io.BytesIO(read_bytes(path)))
+    members = [zipfile.Path(archive, name) for name in archive.namelist()]
+    usable = [file for file in members if suffix(file) in suffixes and file.name[0] != "."]
+    named = [f for f in usable if part in ("", f.at, f.name, f.name.partition(".")[0])]
+    if len(named) != 1:
+        listed = ", ".join(file.at for file in usable[:10]) or "no data file"
+        raise UserError(f"the zip holds {listed}; name one after a colon, as in {path.name}:train")
+    return named[0]

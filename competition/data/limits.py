@@ -1,5 +1,6 @@
 """Limits far above real use. Past one, input is refused at once and never cut."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -8,7 +9,7 @@ from features.runtime.errors import UserError
 
 T = TypeVar("T")
 
-FILE_BYTES = 64 * 2**20
+FILE_BYTES = 256 * 2**20  # RACE as one table, which repeats each passage, has 190 MB
 ARCHIVE_BYTES = 256 * 2**20  # unpacked
 ARCHIVE_FILES = 50_000
 QUESTIONS = 120_000  # in one file; all of RACE has 98,000
@@ -27,6 +28,18 @@ SPLIT_PASSAGE = "give the passage again under another id, with the rest"
 def at_most(limit: int, count: int, what: str, fix: str) -> None:
     if count > limit:
         raise UserError(f"{what}: {count:,} is over the limit of {limit:,}; {fix}")
+
+
+def unpacked(size: int) -> None:
+    at_most(ARCHIVE_BYTES, size, "unpacked bytes", "split it")
+
+
+def rows(source: Iterable[T]) -> list[T]:
+    """A table's rows, read no further than the limit. One of them may be its header."""
+    found = list(itertools.islice(source, QUESTIONS + 2))
+    if len(found) > QUESTIONS + 1:
+        raise UserError(f"it is over the limit of {QUESTIONS:,} rows; split the file")
+    return found
 
 
 def questions(found: Sequence[T], place: str) -> Sequence[T]:

@@ -63,6 +63,8 @@ def _attribute(node: dict[str, Any], name: str, place: str) -> str:
 def _passage(node: dict[str, Any]) -> Passage:
     number = _attribute(node, "id", "an instance")
     texts = [t if isinstance(t, str) else t.get("#text", "") for t in _many(node.get("text"))]
+    if not "".join(texts).strip() and (node.get("questions") or node.get("question")):
+        raise UserError(f"passage {number} has no text; add it")
     questions = (
         _question(question, f"passage {number}")
         for group in [*_many(node.get("questions")), node]

@@ -1,84 +1,79 @@
-"""People's own quizzes: one question to a row of CSV, TSV or JSON Lines."""
+"""From a table with a question to a row to passages."""
 
-import io
+import functools
 import json
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from string import ascii_lowercase
+from collections.abc import Iterator, Sequence
 
-from competition.data import files, limits
+from competition.data import labels, offers, tabular
 from competition.data.checks import tidy
+from competition.data.roles import Roles, assign
+from competition.data.table import Table
 from features.records import Answer, Passage, Question, questions_of
 from features.runtime.errors import UserError
 
-ANSWER_COLUMN = re.compile(r"(?:answer|option|choice)_?(\d+|[a-z])")
-COLUMNS = "passage, question and answer_0, answer_1, ..."
+
+def passages(table: Table, roles: Roles) -> Iterator[Passage]:
+    column = {role: columns[0] for role, columns in roles.items() if columns}
+    questions, kinds, scenarios, ids = (
+        table.texts(column.get(role)) for role in ("question", "type", "scenario", "question_id")
+    )
+    for role in column.keys() & {"question", "question_id"}:
+        _refuse_blanks(table, column[role], table.columns[column[role]])
+    offered = offers.read(table, roles["answers"], column.get("answer_ids"))
+    for row, offer in enumerate(offered):
+        if (count := len(offer.texts) - offer.texts.count(None)) < 2:
+            raise UserError(f"{table.place(row)} has {count} answers; give it at least two")
+    rights = labels.read(table, roles, offered)
+
+    def question(number: int, row: int) -> Question:
+        answers = _answers(offered[row], rights.get(row))
+        return Question(ids[row] or str(number), questions[row], answers, kinds[row], row)
+
+    for name, text, rows in _gathered(table, column.get("passage"), column.get("passage_id")):
+        asked = tuple(question(number, row) for number, row in enumerate(rows))
+        yield Passage(name, text, asked, scenarios[rows[0]])
 
 
-@dataclass(frozen=True)
-class Item:
-    line: int
-    cells: files.Row
-    answers: list[tuple[str, str | None]]  # id and text; None for a column left blank
-
-
-def _count_from(first: int) -> Callable[[str, Item], int | None]:
-    return lambda label, _: (
-        int(float(label)) - first if re.fullmatch(r"\d{1,9}(\.0*)?", label) else None
+def _answers(offer: offers.Offer, right: int | None) -> tuple[Answer, ...]:
+    return tuple(
+        Answer(name, text, None if right is None else position == right)
+        for position, (name, text) in enumerate(zip(offer.ids, offer.texts))
+        if text is not None
     )
 
 
-def _by_letter(label: str, item: Item) -> int | None:
-    return ascii_lowercase.find(label.lower()) if len(label) == 1 else None
+def _refuse_blanks(table: Table, column: str, cells: Sequence[object]) -> None:
+    if None in cells:
+        place = table.place(cells.index(None))
+        raise UserError(f"{place}: the {column} is blank; fill it in or delete the row")
 
 
-def _by_text(label: str, item: Item) -> int | None:
-    found = [
-        i for i, (_, text) in enumerate(item.answers) if text and text.lower() == label.lower()
-    ]
-    return found[0] if len(found) == 1 else None
-
-
-# The ways in which each label column may be meant.
-LABEL_COLUMNS = {
-    "label": (_count_from(0), _count_from(1), _by_letter, _by_text),
-    "label_from_0": (_count_from(0),),
-    "label_from_1": (_count_from(1),),
-    "label_letter": (_by_letter,),
-    "label_text": (_by_text,),
-}
-
-
-def from_table(text: str) -> Iterator[Passage]:
-    def item(line: int, cells: files.Row) -> Item:
-        if not cells["question"]:
-            raise UserError(f"line {line}: the question is blank; fill it in or delete the row")
-        columns = ((ANSWER_COLUMN.fullmatch(name), cell) for name, cell in cells.items())
-        answers = [(match[1], cell or None) for match, cell in columns if match]
-        return Item(line, cells, sorted(answers, key=lambda answer: (len(answer[0]), answer[0])))
-
-    rows = files.table(text, lambda header: {"passage", "question"} <= set(header), COLUMNS)
-    return _passages(item(*row) for row in rows)
-
-
-def from_json_lines(text: str) -> Iterator[Passage]:
-    lines = enumerate(io.StringIO(text, newline=None), 1)
-    return _passages(_json_item(number, line) for number, line in lines if line.strip())
-
-
-def _json_item(number: int, line: str) -> Item:
-    place = f"line {number}"
-    with suppress(ValueError, KeyError, TypeError, AttributeError):
-        record = {files.column_name(name): value for name, value in json.loads(line).items()}
-        texts = limits.answers(record.pop("answers"), place)
-        pairs = zip(record.pop("answer_ids", range(len(texts))), texts, strict=True)
-        answers = [(str(name), None if text is None else str(text)) for name, text in pairs]
-        cells = {name: str(value).strip() for name, value in record.items() if value is not None}
-        if isinstance(texts, list) and {"passage", "question"} <= cells.keys():
-            return Item(number, cells, answers)
-    raise UserError(f"{place}: write one JSON object with passage, question and a list of answers")
+def _gathered(
+    table: Table, text_column: str | None, id_column: str | None
+) -> Iterator[tuple[str, str, list[int]]]:
+    """The id, the text and the rows of each passage."""
+    tidied = functools.cache(tidy)
+    texts, ids = list(map(tidied, table.texts(text_column))), table.texts(id_column)
+    if table.is_sheet and text_column:  # a merged cell is saved in its first row only
+        for row in range(1, len(table)):
+            if table.columns[text_column][row] is None and not ids[row]:
+                texts[row], ids[row] = texts[row - 1], ids[row - 1]
+    if id_column:
+        _refuse_blanks(table, id_column, [name or None for name in ids])
+    else:  # by text; a question that has none stands alone
+        numbers: dict[str | int, int] = {}
+        ids = [str(numbers.setdefault(text or row, len(numbers))) for row, text in enumerate(texts)]
+    groups: dict[str, list[int]] = {}
+    for row, name in enumerate(ids):
+        groups.setdefault(name, []).append(row)
+    for name, rows in groups.items():
+        first = next((row for row in rows if texts[row]), rows[0])
+        if others := [row for row in rows if texts[row] not in ("", texts[first])]:
+            raise UserError(
+                f"{table.place(others[0])}: passage {name} has another text on "
+                f"{table.place(first)}; give each passage an id of its own"
+            )
+        yield name, texts[first], rows
 
 
 def to_json_lines(passages: Sequence[Passage]) -> str:
@@ -99,73 +94,6 @@ def to_json_lines(passages: Sequence[Passage]) -> str:
     return "".join(json.dumps(record) + "\n" for record in records)
 
 
-def _passages(source: Iterable[Item]) -> Iterator[Passage]:
-    groups: dict[str, list[Item]] = {}
-    unnamed: dict[str, int] = {}
-    for count, item in enumerate(source, 1):
-        limits.at_most(limits.QUESTIONS, count, "questions", "split the file")
-        cells = item.cells
-        if cells.get("passage_id") == "":
-            raise UserError(f"line {item.line}: passage_id is blank; fill it in on every row")
-        name = cells.get("passage_id") or str(unnamed.setdefault(cells["passage"], len(unnamed)))
-        group = groups.setdefault(name, [])
-        group.append(item)
-        limits.questions(group, f"passage {name}")
-        text, first_text = cells["passage"], group[0].cells["passage"]
-        if text not in ("", first_text) and tidy(text) != tidy(first_text):
-            raise UserError(
-                f"line {item.line}: passage {name} has another text on line {group[0].line}; "
-                "give each passage an id of its own"
-            )
-    rights = _right_answers([item for group in groups.values() for item in group])
-    for name, group in groups.items():
-        questions = (_question(item, n, rights.get(item.line)) for n, item in enumerate(group))
-        first = group[0].cells
-        yield Passage(name, first["passage"], tuple(questions), first.get("scenario", ""))
-
-
-def _question(item: Item, number: int, right: int | None) -> Question:
-    answers = tuple(
-        Answer(name, text, None if right is None else position == right)
-        for position, (name, text) in enumerate(item.answers)
-        if text is not None
-    )
-    cells = item.cells
-    return Question(
-        cells.get("question_id", str(number)), cells["question"], answers, cells.get("type", "")
-    )
-
-
-def _right_answers(items: list[Item]) -> dict[int, int]:
-    """The right position by line, provided that the labels as a whole can mean only one thing."""
-    rights: dict[int, int] = {}
-    for column, readings in LABEL_COLUMNS.items():
-        labelled = [item for item in items if item.cells.get(column)]
-        attempts = [_follow(reading, column, labelled) for reading in readings]
-        best = max(attempts, key=len)
-        if len(best) < len(labelled):
-            item = labelled[len(best)]
-            raise UserError(
-                f"line {item.line}: {column} {item.cells[column][:40]!r} names no answer; "
-                "use numbers, letters or the answer's text, the same way on every row"
-            )
-        if any(len(attempt) == len(best) and attempt != best for attempt in attempts):
-            raise UserError(
-                f"the {column} column can be read in two ways, such as counting from 0 or from 1; "
-                f"rename it to one of {', '.join(list(LABEL_COLUMNS)[1:])}"
-            )
-        rights.update(zip((item.line for item in labelled), best))
-    return rights
-
-
-def _follow(
-    reading: Callable[[str, Item], int | None], column: str, items: list[Item]
-) -> list[int]:
-    """The positions that the labels give under one reading, up to the first that makes no sense."""
-    positions = []
-    for item in items:
-        position = reading(item.cells[column], item)
-        if position not in [i for i, (_, text) in enumerate(item.answers) if text is not None]:
-            break
-        positions.append(position)
-    return positions
+def from_json_lines(text: str) -> Iterator[Passage]:
+    table = tabular.from_json_lines(text)
+    return passages(table, assign(table, {}))

@@ -60,6 +60,11 @@ class Sheet:
         ranks = np.where(self.leaders(probabilities), self._ranks, len(self._ranks))
         return self._by_text[np.minimum.reduceat(ranks, self.firsts)]
 
+    def rankings(self, probabilities: np.ndarray) -> list[np.ndarray]:
+        """For each question, its answers' indices from the chosen one to the least probable."""
+        levelled = np.where(self.leaders(probabilities), np.inf, probabilities)
+        return np.split(np.lexsort([self._ranks, -levelled, self.questions]), self.firsts[1:])
+
     def hits(self, probabilities: np.ndarray) -> np.ndarray:
         return self.correct[self.choices(probabilities)].astype(float)
 

@@ -1,15 +1,13 @@
-"""The files that are handed in, and reading them back."""
+"""The files that every run hands in, and other systems' probabilities in the same form."""
 
-import io
 import math
-import re
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from competition.data import files
+from competition.data import files, tabular
 from competition.data.checks import tidy
 from competition.scoring.sheet import Sheet
 from features.records import Passage, questions_of
@@ -49,19 +47,33 @@ def read_probabilities(
     """Another system's probabilities for these passages, scaled to sum to 1 per question."""
     found: dict[tuple[str, ...], float] = {}
     with files.naming(path):
-        text = files.read_text(path)
-        for line, row in files.table(
-            text, lambda names: {*COLUMNS} <= {*names}, ", ".join(COLUMNS)
-        ):
-            *ids, cell = (tidy(row[column]) for column in COLUMNS)
+        table = tabular.from_text(files.read_text(path), lambda keys: {*COLUMNS} <= {*keys})
+        if absent := [name for name in COLUMNS if not table.find(name)]:
+            raise UserError(
+                f"it has no column {absent[0]}; its header must name {', '.join(COLUMNS)}"
+            )
+        if table.find("fold") and not out_of_fold:
+            raise UserError(
+                "its fold column shows that it predicts training questions; "
+                "pass that run's probabilities.csv"
+            )
+        for row, cells in enumerate(zip(*(table.texts(table.find(name)) for name in COLUMNS))):
+            *ids, cell = map(tidy, cells)
             if tuple(ids) in found:
-                raise UserError(f"line {line}: answer {','.join(ids)} comes twice; keep one")
-            found[tuple(ids)] = _probability(cell, line)
+                raise UserError(f"{table.place(row)}: answer {','.join(ids)} comes twice; keep one")
+            found[tuple(ids)] = probability(cell, table.place(row))
         wanted = answer_ids(passages)
         if missing := [key for key in wanted if key not in found]:
             raise UserError(
                 f"it lacks {len(missing):,} of the {len(wanted):,} answers, first "
                 f"{','.join(missing[0])}; give probabilities for the questions being answered"
+            )
+        # Ids that were counted from 0 are also those of any longer file.
+        counted = all(passage.id == str(number) for number, passage in enumerate(passages))
+        if len(found) > len(wanted) and (counted or out_of_fold):
+            raise UserError(
+                f"it has {len(found):,} answers and the questions have {len(wanted):,}, so it is "
+                "about another file; give probabilities for the questions being answered"
             )
         values, sheet = np.array([found[key] for key in wanted]), Sheet(passages)
         totals = np.bincount(sheet.questions, values)[sheet.questions]
@@ -71,55 +83,11 @@ def read_probabilities(
     return values / totals
 
 
-def _probability(cell: str, line: int) -> float:
+def probability(cell: str, place: str) -> float:
     try:
         value = float(cell.replace(",", ".").removesuffix("%")) / (100 if "%" in cell else 1)
     except ValueError:
         value = math.nan
     if not 0 <= value <= 1:
-        raise UserError(f"line {line}: probability {cell[:20]!r}; write a number from 0 to 1")
+        raise UserError(f"{place}: probability {cell[:20]!r}; write a number from 0 to 1")
     return value
-
-
-def read_hits(path: Path, gold: Sequence[Passage]) -> np.ndarray:
-    """[questions], 1 where an answer.txt, or its zip, has the right answer."""
-    questions = {(passage.id, question.id): question for passage, question in questions_of(gold)}
-    hits: dict[tuple[str, str], bool] = {}
-    with files.naming(path):
-        for number, line in enumerate(io.StringIO(_answer_text(path), newline=None), 1):
-            line = line.replace('"', "").rstrip(",;\t\n ")  # no id holds a quote or a separator
-            cells = [tidy(cell) for cell in re.split("[,;\t]", line)]
-            if not any(cells):
-                continue
-            if len(cells) != 3:
-                raise UserError(f"line {number}: write passage_id,question_id,answer_id")
-            key = cells[0], cells[1]
-            place = f"line {number}: question {','.join(key)[:80]}"
-            if key not in questions:
-                raise UserError(f"{place} is not in the gold file; remove it or check --gold")
-            if key in hits:
-                raise UserError(f"{place} is answered twice; keep one line")
-            labels = {answer.id: bool(answer.correct) for answer in questions[key].answers}
-            if cells[2] not in labels:
-                raise UserError(f"{place} has no answer {cells[2][:40]}; use {' or '.join(labels)}")
-            hits[key] = labels[cells[2]]
-        if missing := [key for key in questions if key not in hits]:
-            raise UserError(
-                f"{len(missing):,} of {len(questions):,} questions have no answer, first "
-                f"{','.join(missing[0])}; add a line for each or check --gold"
-            )
-    return np.array([hits[key] for key in questions], float)
-
-
-def _answer_text(path: Path) -> str:
-    if path.suffix.lower() != ".zip" and not zipfile.is_zipfile(path):
-        return files.read_text(path)
-    try:
-        with zipfile.ZipFile(path) as archive, archive.open("answer.txt") as file:
-            return files.decode(files.bounded(file))
-    except KeyError as error:
-        raise UserError(
-            "answer.txt is not at the zip's root, where CodaLab looks; zip the file, not its folder"
-        ) from error
-    except (zipfile.BadZipFile, RuntimeError) as error:
-        raise UserError(f"the zip cannot be opened ({error}); make it again") from error

@@ -1,0 +1,108 @@
+"""A competition's own submission format, learnt from its sample file."""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from competition.data import files, tabular
+from competition.data.table import Table, key
+from competition.scoring import matching
+from competition.scoring.sheet import Sheet
+from features.records import Passage
+from features.runtime.errors import UserError
+
+
+@dataclass(frozen=True)
+class Template:
+    """A submission file, matched with the questions that it is about."""
+
+    file: Path
+    sheet: Sheet
+    table: Table
+    has_header: bool
+    questions: list[int]  # for each row, an index into `sheet.asked`
+    targets: list[str]  # the columns to fill: one names answers; several hold their probabilities
+    names: list[str]  # what the file calls each answer, flat like probabilities
+    depth: int  # how many answers a cell ranks
+
+    def write(self, path: Path, probabilities: np.ndarray) -> None:
+        rankings = self.sheet.rankings(probabilities)
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, self.table.columns, lineterminator="\n")
+            if self.has_header:
+                writer.writerow({name: _heading(name) for name in self.table.columns})
+            for row, question in enumerate(self.questions):
+                cells = {name: column[row] for name, column in self.table.columns.items()}
+                writer.writerow(cells | self._cells(rankings[question], probabilities))
+
+    def _cells(self, ranking: np.ndarray, probabilities: np.ndarray) -> dict[str, str]:
+        if len(self.targets) == 1:
+            return {self.targets[0]: " ".join(self.names[i] for i in ranking[: self.depth])}
+        offered = {self.names[i].lower(): probabilities[i] for i in ranking}
+        return {name: f"{offered.get(answer_of(name), 0):.9f}" for name in self.targets}
+
+
+def read(file: str | Path, passages: Sequence[Passage]) -> Template:
+    """Refuses a file that is not about exactly these questions, or cannot name their answers."""
+    with files.naming(file):
+        table, has_header = _table(files.read_text(Path(file)))
+        id_columns = _id_columns(table)
+        targets = [name for name in table.columns if name not in id_columns]
+        questions = matching.questions(table, id_columns, passages)
+        if len(targets) == 1:
+            cells = list(map(listed, table.texts(targets[0])))
+            examples, depth = {name for cell in cells for name in cell}, max(map(len, cells))
+        else:
+            examples, depth = set(map(answer_of, targets)), 0
+        names = matching.answer_names(examples, passages)
+        if len(targets) > 1 and (len(examples) < len(targets) or not examples >= set(names)):
+            raise UserError(
+                f"the columns {', '.join(targets)} do not match the answers "
+                f"{', '.join(sorted(set(names)))}; give each answer one"
+            )
+    sheet = Sheet(passages)
+    return Template(Path(file), sheet, table, has_header, questions, targets, names, depth)
+
+
+def listed(cell: str) -> list[str]:
+    """The names in a cell. A spreadsheet may have made 2.0 of 2."""
+    return [name.removesuffix(".0") for name in cell.split()]
+
+
+def _table(text: str) -> tuple[Table, bool]:
+    """And whether it has a header. A list of labels, such as dev-labels.lst, has none."""
+    first = text.lstrip().partition("\n")[0].split()
+    is_list = bool(first) and all(len(name) == 1 and name.isalnum() for name in first)
+    is_list = is_list and "\t" not in text
+    table = tabular.from_text("label\n" + text if is_list else text, _is_header)
+    if not len(table):
+        raise UserError("it has no rows; give it one for each question")
+    return table, not is_list
+
+
+def _is_header(keys: list[str]) -> bool:
+    return any(name.endswith("id") for name in keys)
+
+
+def _heading(name: str) -> str:
+    if name.startswith(("=", "+", "-", "@")):  # a spreadsheet would run it
+        return f"'{name}"
+    return "" if name.startswith("Unnamed: ") else name
+
+
+def answer_of(column: str) -> str:
+    """The answer whose probability is in a column such as B, prob_b or answer1."""
+    found = re.search(r"(\d+|(?<![A-Za-z])[a-z]|(?<![A-Z])[A-Z])$", column)
+    return found[0].lower() if found else column
+
+
+def _id_columns(table: Table) -> list[str]:
+    pair = [name for role in ("passage_id", "question_id") if (name := table.find(role))]
+    if len(pair) == 2 and len(table.columns) > 2:
+        return pair
+    ids = [name for name in table.columns if key(name).endswith("id")]
+    return [*ids, *table.columns][:1] if len(table.columns) > 1 else []
