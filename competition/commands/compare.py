@@ -5,28 +5,27 @@ from pathlib import Path
 
 import numpy as np
 
+from competition.experiments.exams import Exams
 from competition.report import terminal
-from competition.scoring.sheet import Sheet
-from competition.stored import run_folder
-from competition.stored.results import Outcome
-from features.records import is_labelled
+from competition.stored.reading import StoredRun
 from features.runtime.errors import UserError
 
 
 def run(folders: Sequence[Path], split: str | None = None, show: int = 20) -> None:
-    first, second = (run_folder.load(folder).outcomes for folder in folders)
-    shared = [name for name in first if name in second and _comparable(first[name], second[name])]
+    runs = [StoredRun(folder) for folder in folders]
+    first, second = map(Exams().of, runs)
+    shared = [name for name, exam in first.items() if exam.labelled and exam is second.get(name)]
     if not shared or split not in (None, *shared):
         raise UserError(
             f"{folders[0]} and {folders[1]} share no labelled {split or 'oof, dev or test'} "
             "questions; compare runs on the same data"
         )
     split = split or shared[0]
-    sheet = Sheet(first[split].passages)
-    before, after = first[split].ensemble, second[split].ensemble
+    sheet = first[split].sheet
+    before, after = (stored.outcome(split, first[split].passages).ensemble for stored in runs)
     gains = sheet.hits(after) - sheet.hits(before)
     for folder, probabilities in zip(folders, (before, after)):
-        print(f"{folder}: {sheet.hits(probabilities).mean():.2%} on {split}")
+        print(terminal.printable(f"{folder}: {sheet.hits(probabilities).mean():.2%} on {split}"))
     print(f"The second minus the first: {terminal.difference(sheet.difference(gains))}")
     print(f"It gains {(gains > 0).sum()} questions and loses {(gains < 0).sum()}.")
 
@@ -46,13 +45,3 @@ def run(folders: Sequence[Path], split: str | None = None, show: int = 20) -> No
         terminal.print_table(["id", "", "question", "first chose", "second chose"], rows)
     if len(flipped) > show:
         print(f"These moved most; --show {len(flipped)} lists all.")
-
-
-def _comparable(first: Outcome, second: Outcome) -> bool:
-    def content(outcome: Outcome) -> list[object]:
-        return [
-            (p.id, p.text, [(q.id, q.text, q.answers) for q in p.questions])
-            for p in outcome.passages
-        ]
-
-    return is_labelled(first.passages) and content(first) == content(second)

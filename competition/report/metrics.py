@@ -18,7 +18,7 @@ def measure(run: Run, seconds: float) -> Metrics:
     for member, fits in run.fitted.items():
         kin = [other.describe()["settings"] for other in run.fitted if other.name == member.name]
         systems[member.label] |= {
-            "differs": differing(member.describe()["settings"], kin),
+            "differs": spelled(differing(member.describe()["settings"], kin)),
             "seconds": sum(fit.seconds for fit in fits),
             "losses": np.mean([fit.weights.get("losses", []) for fit in fits], axis=0).tolist(),
         }
@@ -40,13 +40,17 @@ def measure(run: Run, seconds: float) -> Metrics:
     return metrics
 
 
-def differing(own: Mapping[str, Any], others: Sequence[Mapping[str, Any]]) -> str:
-    """The settings to which one of the others gives another value, as in "leaves=4 trees=50"."""
-    return " ".join(
-        f"{name}={value}"
+def differing(own: Mapping[str, Any], others: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """The settings to which one of the others gives another value."""
+    return {
+        name: value
         for name, value in own.items()
         if value is not None and any(other.get(name, value) != value for other in others)
-    )
+    }
+
+
+def spelled(settings: Mapping[str, Any]) -> str:
+    return " ".join(f"{name}={value}" for name, value in settings.items())
 
 
 def _by_fold(run: Run, outcome: Outcome, sheet: Sheet, folds: np.ndarray) -> Metrics:

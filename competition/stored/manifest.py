@@ -38,6 +38,7 @@ class Manifest(BaseModel):
     splits: dict[str, Split]
     members: list[Entry]
     sources: dict[str, FileName]
+    sample_submission: FileName | None = None
     left_out: list[str] = []
     outside: dict[str, float] = {}
     files: dict[FileName, str | None]  # with their SHA-256, which format 1 did not keep

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ from pydantic import BaseModel, ConfigDict
 from competition.stored import format_1
 from competition.stored.manifest import Entry, Fit, Manifest, Split
 from competition.training.members import configure
-from features.records import Answer, Passage, Question
+from features.records import Answer, Passage, Question, questions_of
 from models.contract import Weights
 
+Arrays = dict[str, np.ndarray]
 OUTPUTS = ["answer.txt", "submission.zip", "probabilities.csv", "metrics.json", "report.html"]
 # An array that only this model's weights have. The four ZMU models share the last.
 MARKS = {
@@ -90,9 +92,10 @@ def manifest(folder: Path, record: dict[str, Any]) -> Manifest:
         *(fit.file for member in members for fit in member.fits),
         *sources.values(),
     ]
+    descriptions = [member.description for member in members]
     return Manifest(
         format=1,
-        settings=record["settings"] | {"members": [member.description for member in members]},
+        settings=record["settings"] | {"members": descriptions, "hide": None},
         versions=old.versions,
         splits=splits,
         members=members,
@@ -134,10 +137,21 @@ def _question(row: dict[str, Any]) -> Question:
     return Question(row["question_id"], row["question"], tuple(answers), row["type"])
 
 
-def folds(oof_csv: bytes) -> np.ndarray:
-    """[answers]"""
-    rows = csv.DictReader(oof_csv.decode("utf-8-sig").splitlines())
-    return np.array([int(row["fold"]) for row in rows])
+def votes(
+    folder: Path, manifest: Manifest, split: str, asked: Sequence[Passage], stored: Arrays
+) -> Arrays:
+    """A split's arrays, with those that format 1 did not keep beside them."""
+    arrays = stored | {"groups": np.empty(0), "ablations": np.empty(0)}
+    ensemble = stored["probabilities"][-1]
+    if split == "oof":
+        with (folder / "oof.csv").open(encoding="utf-8", newline="") as file:
+            arrays["folds"] = np.array([int(row["fold"]) for row in csv.DictReader(file)])
+    answers = sum(len(question.answers) for _, question in questions_of(asked))
+    if not answers == len(ensemble) == len(arrays.get("folds", ensemble)):
+        raise ValueError(f"its {split} questions and their votes do not match")
+    if any(member.label not in stored["labels"] for member in manifest.members):
+        raise ValueError(f"{split}.npz holds the votes of other members")
+    return arrays
 
 
 def weights(folder: Path, member: Entry, stored: list[Weights]) -> list[Weights]:

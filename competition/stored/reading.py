@@ -47,9 +47,14 @@ class StoredRun:
     def whole(self) -> Run[Described]:
         manifest = self.manifest
         outcomes = {split: self.outcome(split) for split in manifest.splits}
-        fitted = {Described(m.label, m.description): self._fits(m) for m in manifest.members}
-        sources = {kind: self.path(name) for kind, name in manifest.sources.items()}
-        return Run(self.settings, outcomes, fitted, sources, manifest.left_out, manifest.outside)
+        held = self.fitted(), self.sources()
+        return Run(self.settings, outcomes, *held, manifest.left_out, manifest.outside)
+
+    def fitted(self) -> dict[Described, list[Fitted]]:
+        return {Described(m.label, m.description): self._fits(m) for m in self.manifest.members}
+
+    def sources(self) -> dict[str, Path]:
+        return {kind: self._path(name) for kind, name in self.manifest.sources.items()}
 
     def passages(self, split: str) -> list[Passage]:
         parse = migration.passages if self.manifest.format == 1 else QUESTIONS.validate_json
@@ -59,26 +64,24 @@ class StoredRun:
     def outcome(self, split: str, passages: Sequence[Passage] | None = None) -> Outcome:
         """A caller who has the split's passages already saves their parsing."""
         passages = passages or self.passages(split)
-        name = self.manifest.splits[split].votes
         with _damage(self.folder):
-            arrays = _arrays(self._content(name))
-            if self.manifest.format == 1 and split == "oof":
-                arrays["folds"] = migration.folds(self._content("oof.csv"))
+            arrays = _arrays(self._content(self.manifest.splits[split].votes))
+            if self.manifest.format == 1:
+                arrays = migration.votes(self.folder, self.manifest, split, passages, arrays)
             *rows, ensemble = arrays["probabilities"]
             votes = dict(zip(arrays["labels"].tolist(), rows, strict=True))
-            answers = sum(len(q.answers) for passage in passages for q in passage.questions)
-            if not answers == len(ensemble) == len(arrays.get("folds", ensemble)):
-                raise ValueError(f"{name} does not match the {split} questions")
-            if any(member.label not in votes for member in self.manifest.members):
-                raise ValueError(f"{name} holds the votes of other members")
-            ablations = dict(zip(map(str, arrays.get("groups", [])), arrays.get("ablations", [])))
+            ablations = dict(zip(arrays["groups"].tolist(), arrays["ablations"]))
             return Outcome(passages, votes, ensemble, arrays.get("folds"), ablations)
+
+    def sample_submission(self) -> Path | None:
+        name = self.manifest.sample_submission
+        return self._path(name) if name else None
 
     def digest(self, name: str) -> str:
         with _damage(self.folder):
             return self.manifest.files[name] or cache.file_digest(self.folder / name)
 
-    def path(self, name: str) -> Path:
+    def _path(self, name: str) -> Path:
         """For a file too large to hold in memory."""
         with _damage(self.folder):
             self._check(name, cache.file_digest(self.folder / name))

@@ -44,6 +44,12 @@ class Described:
     def describe(self) -> dict[str, Any]:
         return dict(self.description)
 
+    def within(self, origin: str, weight: float) -> "Described":
+        """As a member of a blend, whose label says which run it came from."""
+        origins = ":".join(filter(None, [origin, self.description.get("origin")]))
+        changes = {"origin": origins, "weight": weight}
+        return Described(f"{origin}:{self.label}", self.describe() | changes)
+
 
 M = TypeVar("M", Member, Described)
 

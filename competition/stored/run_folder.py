@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from competition.scoring import submission
+from competition.scoring.sample_submission import Template
 from competition.stored import safekeeping
 from competition.stored.manifest import NAME, Entry, Fit, Manifest, Split
 from competition.stored.reading import QUESTIONS, StoredRun, read_manifest
@@ -68,7 +69,9 @@ def _expected(settings: Settings) -> Iterator[str]:
         yield "oof.csv"
 
 
-def save(folder: Path, run: Run, template: Any = None, with_members: bool = True) -> None:
+def save(
+    folder: Path, run: Run, template: Template | None = None, with_members: bool = True
+) -> None:
     """Put the run in a claimed folder, in place of any that is there."""
     if not with_members:
         run = replace(run, fitted={}, sources={}, outside=run.weights)
@@ -87,6 +90,7 @@ def save(folder: Path, run: Run, template: Any = None, with_members: bool = True
             ],
             # New questions bring new words to look up.
             sources={kind: _save_copy(draft, kind, path) for kind, path in run.sources.items()},
+            sample_submission=_save_copy(draft, "sample", template.file) if template else None,
             left_out=list(run.left_out),
             outside=dict(run.outside),
             files=safekeeping.digests(draft),

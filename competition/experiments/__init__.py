@@ -1,0 +1,1 @@
+"""Many finished runs side by side: ranking them, and blending the best."""
