@@ -90,5 +90,8 @@ def _print_scores(systems: Metrics, splits: Sequence[str]) -> None:
 
 
 def _without_echo(rows: Metrics) -> Metrics:
-    """The ensemble's row would only repeat a single other."""
-    return {name: row for name, row in rows.items() if name != "ensemble" or len(rows) != 2}
+    """Without the ensemble's row, if it only repeats the scores of a single other."""
+    *others, ensemble = rows.values()
+    scores = ensemble.keys() - {"seconds"}
+    echo = len(others) == 1 and all(others[0].get(key) == ensemble[key] for key in scores)
+    return {name: row for name, row in rows.items() if not (echo and name == "ensemble")}
