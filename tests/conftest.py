@@ -1,3 +1,5 @@
+import csv
+import json
 import shutil
 from pathlib import Path
 
@@ -13,6 +15,18 @@ ROOT = Path(__file__).parents[1]
 INPUTS = ROOT / "tests" / "inputs"
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def probabilities(folder):
+    return [float(row["probability"]) for row in rows(folder / "probabilities.csv")]
+
+
+def metrics(folder):
+    return json.loads((folder / "metrics.json").read_text())
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -7,7 +7,6 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from competition.data import splits
-from competition.request import Request
 from features.copies import without_copies
 from features.runtime.errors import UserError
 
@@ -30,20 +29,20 @@ def test_copies_of_held_out_passages_are_left_out(sample, disguise):
 def test_the_trial_file_leaks(real_data, capsys):
     folder = real_data / "mcscript"
     train = [folder / "train-data.xml", folder / "trial-data.xml"]
-    data = splits.load(Request(data=str(folder), train=train))
+    data = splits.load(data=str(folder), train=train)
     assert "Left out 15 training passages" in capsys.readouterr().err
     assert len({passage.id for passage in data.train}) == len(data.train)
 
 
 def test_training_on_dev_leaves_no_dev_to_score(sample):
-    data = splits.load(Request(data="sample", train_on_dev=True))
+    data = splits.load(data="sample", train_on_dev=True)
     assert [p.text for p in data.train] == [p.text for p in sample["train"] + sample["dev"]]
     assert data.dev == []
 
 
 def test_pretraining_never_sees_a_passage_that_could_be_held_out():
     with pytest.raises(UserError, match="every pretraining passage"):
-        splits.load(Request(data="sample", pretrain=str(splits.SAMPLE / "train-data.xml")))
+        splits.load(data="sample", pretrain=str(splits.SAMPLE / "train-data.xml"))
 
 
 @pytest.fixture
@@ -63,18 +62,18 @@ def test_downloads_are_kept_and_mended(server, monkeypatch, tmp_path, sample):
         for name in splits.CHECKSUMS
     }
     monkeypatch.setattr(splits, "CHECKSUMS", sums)
-    assert splits.load(Request()).test == sample["test"]
+    assert splits.load().test == sample["test"]
     (tmp_path / "downloads" / "test-data.xml").write_text("<data>")
-    assert splits.load(Request()).test == sample["test"]
+    assert splits.load().test == sample["test"]
     server.shutdown()
     server.server_close()
-    assert splits.load(Request()).test == sample["test"]
+    assert splits.load().test == sample["test"]
 
 
 def test_a_failed_download_names_the_alternatives(server):
     with pytest.raises(UserError, match=r"wrong checksum.*--data DIR.*--data sample"):
-        splits.load(Request())
+        splits.load()
     server.shutdown()
     server.server_close()
     with pytest.raises(UserError, match=r"--data DIR.*--data sample"):
-        splits.load(Request())
+        splits.load()

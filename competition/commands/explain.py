@@ -36,9 +36,7 @@ def run(
         choices = tuple(Answer(str(number), text) for number, text in enumerate(answers))
         (story,) = checked([Passage("0", passage, (Question("0", question, choices),))])
         (asked,) = story.questions
-        probabilities = blending.blend(
-            blending.consult(Engine(trained.sources), trained.fitted, [story])
-        )
+        probabilities = blending.blend(Engine(trained.sources).ask(trained.fitted, [story]))
     else:
         raise UserError("give either PASSAGE_ID,QUESTION_ID or --passage, --question and --answers")
 

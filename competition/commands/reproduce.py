@@ -1,20 +1,19 @@
 """`reproduce`: one of the papers' tables, with their figures beside ours."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from competition.commands.papers import TABLES, WH_QUESTIONS, Row, Table
 from competition.data import splits
+from competition.ensemble import Ensemble
 from competition.report import terminal
-from competition.request import Request
-from competition.scoring.sheet import Sheet
-from competition.training import sources
-from competition.training.engine import Engine
+from competition.scoring.sheet import Score, Sheet
 from competition.training.jobs import Job, Part, as_target
-from competition.training.members import Member, plan
+from competition.training.members import Member, configure
 from features.records import Passage, is_labelled
 from features.runtime.errors import UserError
 
@@ -22,16 +21,15 @@ from features.runtime.errors import UserError
 WH_QUESTION = re.compile(r"\b(who|whom|whose|what|which|where|when|why)\b", re.IGNORECASE)
 
 
-def run(name: str, request: Request) -> None:
-    table = TABLES[name]
-    if table.pretrained != bool(request.pretrain):
+def run(name: str, files: Mapping[str, Any], **parameters: Any) -> None:
+    table, asked = TABLES[name], Ensemble(**parameters)
+    if table.pretrained != bool(asked.pretrain):
         fix = "add --pretrain RACE.tar.gz:middle" if table.pretrained else "drop --pretrain"
         raise UserError(f"table {name} is{' not' * (not table.pretrained)} pretrained; {fix}")
-    rows = [_members(row, table, request) for row in table.rows]
-    engine = Engine(
-        sources.resolve(request, [m for row in rows for m in row]), request.jobs, request.scheduler
-    )
-    data = splits.load(request)
+    _refuse_futile(name, table, asked)
+    rows = [_members(row, table, asked) for row in table.rows]
+    engine = asked.trainer([member for row in rows for member in row])
+    data = splits.load(**files, pretrain=asked.pretrain)
     scored = {"dev": data.dev, "test": data.test}
     if WH_QUESTIONS in table.rows[0].paper:
         scored = {WH_QUESTIONS: _wh_questions(data.train), **scored}
@@ -42,16 +40,31 @@ def run(name: str, request: Request) -> None:
     train, pretrain = Part("train", data.train), Part("the pretraining data", data.pretrain)
     targets = [as_target(*split) for split in scored.items()]
     jobs = {i: [Job(m, train, targets, pretrain) for m in row] for i, row in enumerate(rows)}
-    results = engine.run(jobs).values()
+    with engine:
+        results = engine.run(jobs).values()
     for split, passages in scored.items():
         votes = np.array([[seed.probabilities[split] for seed in row] for row in results])
         _print(table, split, Sheet(passages), votes)
 
 
-def _members(row: Row, table: Table, request: Request) -> list[Member]:
-    model = request.model if request.model and row.model == "trian" else [row.model]
-    settings = [*(f"{name}={value}" for name, value in row.settings.items()), *request.set]
-    return plan(replace(request, model=model, ensemble=table.seeds, set=settings))
+def _refuse_futile(name: str, table: Table, asked: Ensemble) -> None:
+    """Options that would change nothing, or make the rows' titles untrue."""
+    if asked.models and any(row.model != "trian" for row in table.rows):
+        raise UserError(f"--model: table {name} has no TriAN to replace; drop it")
+    for target in asked.settings or {}:
+        setting = target.rpartition(".")[2]
+        if len({_value(row, setting) for row in table.rows}) > 1:
+            raise UserError(f"--set {target}: the rows of table {name} differ in it; drop it")
+
+
+def _value(row: Row, setting: str) -> object:
+    return getattr(configure(row.model, row.settings), setting, None)
+
+
+def _members(row: Row, table: Table, asked: Ensemble) -> list[Member]:
+    settings = {**row.settings, **(asked.settings or {})}
+    models = asked.models or [row.model]
+    return replace(asked, size=table.seeds, models=models, settings=settings).members()
 
 
 def _wh_questions(passages: Sequence[Passage]) -> list[Passage]:
@@ -75,7 +88,7 @@ def _print(table: Table, split: str, sheet: Sheet, votes: np.ndarray) -> None:
                 f"{number}. {row.title}",
                 f"{row.paper.get(split, '')}",
                 _accuracy(sheet, systems) + members,
-                f"{100 * score.low:.1f} to {100 * score.high:.1f}",
+                _interval(score),
                 f"{sheet.ties(systems[0]):.1%}",
             ]
         )
@@ -85,6 +98,12 @@ def _print(table: Table, split: str, sheet: Sheet, votes: np.ndarray) -> None:
         gains = np.mean([credits[better - 1] - credits[worse - 1] for better, worse in pairs], 0)
         print(f"{claim}: {terminal.difference(sheet.difference(gains))}")
     print()
+
+
+def _interval(score: Score) -> str:
+    if score.low is None or score.high is None:
+        return ""
+    return f"{100 * score.low:.1f} to {100 * score.high:.1f}"
 
 
 def _accuracy(sheet: Sheet, systems: np.ndarray) -> str:

@@ -1,91 +1,85 @@
 """`submit` and `cv`: the same members, trained on all the data or fold by fold."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-
+from competition.commands import leaderboard
 from competition.data import splits
+from competition.ensemble import Ensemble, load
 from competition.report import publish
-from competition.request import Request
-from competition.scoring.sheet import Sheet
+from competition.scoring import sample_submission as samples
 from competition.stored import run_folder
-from competition.stored.results import Outcome, Run, Settings
-from competition.training import blending, sources
-from competition.training.engine import Engine
-from competition.training.jobs import Job, Part, Result, as_target
-from competition.training.members import Member, plan
-from features.featurise import SOURCE_KINDS, Sources, source_key
-from features.records import Passage
-from features.runtime import cache
+from competition.training import search
+from competition.training.experiment import Experiment, deadline, training_seconds
+from competition.training.members import Member
+from features.runtime.errors import UserError
 
 
-def run(request: Request) -> None:
-    started = time.perf_counter()
-    members = plan(request)
-    files = sources.resolve(request, members)
-    data = splits.load(request)
-    outside = blending.outside_votes(request.blend, data.test)
-    folds = splits.folds(data.train, request.folds, request.seed) if request.folds else None
-    settings = _settings(request, members, data, files)
+def run(
+    files: Mapping[str, Any],
+    folds: int = 0,
+    retrain: Path | None = None,
+    blend: Sequence[Path] = (),
+    sample_submission: Path | None = None,
+    out: Path | None = None,
+    overwrite: bool = False,
+    show_test: bool = False,
+    **parameters: Any,
+) -> None:
+    """`files` are the arguments of `splits.load`, and `parameters` those of `Ensemble`."""
+    started, ending = time.perf_counter(), deadline(parameters.get("time_limit"))
+    ensemble = _retrained(retrain, **parameters) if retrain else Ensemble(**parameters)
+    lineups = _lineups(ensemble, folds)
+    engine = ensemble.trainer([member for members in lineups.values() for member in members])
+    data = splits.load(**files, pretrain=ensemble.pretrain)
+    template = samples.read(sample_submission, data.test) if sample_submission else None
+    experiment = Experiment(engine, data, folds, ensemble.seed, ensemble.hide, ending, blend)
 
-    with run_folder.claim(request.out, settings, request.overwrite) as folder:
-        held_out = {name: p for name, p in [("dev", data.dev), ("test", data.test)] if p}
-        targets = [as_target(*split) for split in held_out.items()]
-        pretrain = Part("the pretraining data", data.pretrain)
-        rounds = _rounds(data.train, folds)
-        jobs = {
-            member: [Job(member, train, [*fold, *targets], pretrain) for train, fold in rounds]
-            for member in members
-        }
-        results = Engine(files, request.jobs, request.scheduler).run(jobs)
-
-        outcomes = {} if folds is None else {"oof": _out_of_fold(data.train, folds, results)}
-        for name, passages in held_out.items():
-            votes = blending.over_folds(results, name)
-            outcomes[name] = blending.outcome(passages, votes, outside if name == "test" else None)
-        fitted = {member: [result.fitted for result in results[member]] for member in members}
-        done = Run(settings, outcomes, fitted, files)
-        run_folder.save(folder, done)
-        publish.publish(folder, done, started)
-
-
-def _rounds(train: Sequence[Passage], folds: np.ndarray | None) -> list[tuple[Part, list[Part]]]:
-    """What each member trains on, and the fold that it then answers."""
-    if folds is None:
-        return [(Part("train", train), [])]
-    return [
-        (
-            Part(f"all but fold {fold}", train, tuple(np.flatnonzero(folds != fold).tolist())),
-            [Part("oof", train, tuple(np.flatnonzero(folds == fold).tolist()))],
-        )
-        for fold in np.unique(folds)
+    inputs = [*files.get("train", ()), files.get("dev"), files.get("test"), ensemble.pretrain]
+    inputs += [
+        *engine.sources.values(),
+        *blend,
+        sample_submission,
+        retrain and retrain / "run.json",
     ]
+    with ExitStack() as claims:
+        folders = {
+            name: claims.enter_context(
+                run_folder.claim(
+                    out and out / name, experiment.settings(members), overwrite, inputs
+                )
+            )
+            for name, members in lineups.items()
+        }
+        with engine:
+            runs = experiment.run(lineups)
+        for name, done in runs.items():
+            run_folder.save(folders[name], done, template)
+            if len(lineups) == 1:
+                publish.publish(folders[name], done, started, show_test)
+            else:  # the wall time is all the combinations' together
+                publish.write(folders[name], done, training_seconds(done), show_test)
+    if len(lineups) > 1:
+        leaderboard.show([folders[name] for name in runs], show_test)
 
 
-def _out_of_fold(
-    train: Sequence[Passage], folds: np.ndarray, results: dict[Member, list[Result]]
-) -> Outcome:
-    sheet = Sheet(train)
-    folds = folds[sheet.passages][sheet.questions]  # [answers]
-    votes = {member: np.zeros(len(folds)) for member in results}
-    for member, by_fold in results.items():
-        for fold, result in enumerate(by_fold):
-            votes[member][folds == fold] = result.probabilities["oof"]
-    return blending.outcome(train, votes, folds=folds)
+def _retrained(folder: Path, models: Sequence[str] = (), **parameters: Any) -> Ensemble:
+    ensemble = load(folder, models, **parameters)
+    if ensemble.run_.settings.get("pretrain") and not ensemble.pretrain:
+        raise UserError(f"--retrain {folder}: its members were pretrained; add --pretrain FILE")
+    return ensemble
 
 
-def _settings(
-    request: Request, members: list[Member], data: splits.Splits, files: Sources
-) -> Settings:
-    test = [passage.unlabelled() for passage in data.test]
-    parts = {"train": data.train, "dev": data.dev, "test": test, "pretrain": data.pretrain}
+def _lineups(ensemble: Ensemble, folds: int) -> dict[str, list[Member]]:
+    """The members for each combination of settings."""
+    combinations = search.combinations(ensemble.settings or {})
+    if len(combinations) > 1 and not folds:
+        raise UserError("--set lists several values, which only cv searches; give submit one")
     return {
-        "command": "cv" if request.folds else "submit",
-        "folds": request.folds,
-        "seed": request.seed,
-        "members": [member.describe() for member in members],
-        **{name: cache.digest(passages) if passages else None for name, passages in parts.items()},
-        **{kind: source_key(files, kind) for kind in SOURCE_KINDS},
-        "blend": [cache.file_digest(file) for file in request.blend],
+        name: replace(ensemble, settings=settings).members(folds)
+        for name, settings in combinations.items()
     }

@@ -20,6 +20,7 @@ from competition.stored.manifest import NAME, Entry, Fit, Manifest, Split
 from competition.stored.reading import QUESTIONS, StoredRun, read_manifest
 from competition.stored.results import Described, Outcome, Run, Settings
 from competition.training import members
+from competition.training.catalogue import Choice
 from competition.training.jobs import Fitted
 from competition.training.members import Member
 from features.runtime import cache
@@ -143,7 +144,7 @@ def load(folder: Path) -> Run[Described]:
     return StoredRun(folder).whole()
 
 
-def load_trained(folder: Path, models: Sequence[str | Model] = ()) -> Run[Member]:
+def load_trained(folder: Path, models: Sequence[Choice] = ()) -> Run[Member]:
     """The run with members that can be asked. The user's own `models` must be named again."""
     run = load(folder)
     if not run.fitted:
@@ -151,9 +152,5 @@ def load_trained(folder: Path, models: Sequence[str | Model] = ()) -> Run[Member
             f"{folder} holds only predictions; name a run of submit or cv, "
             "or a blend whose parts can all predict"
         )
-    fitted = {_restore(m.describe()): fits for m, fits in run.fitted.items()}
+    fitted = {members.restore(m.describe(), models): fits for m, fits in run.fitted.items()}
     return Run(run.settings, run.outcomes, fitted, run.sources, run.left_out, run.outside)
-
-
-def _restore(d: dict[str, Any]) -> Member:
-    return Member(d["name"], members.configure(d["name"], d["settings"]), d["seed"], d["weight"])
