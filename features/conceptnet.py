@@ -101,5 +101,5 @@ def relation_arrays(corpus: Corpus, content: np.ndarray, graph: Index) -> list[n
         links = graph.relations[distinct][:, distinct].toarray()
         links = np.maximum(links[single], links[pair])
         links = np.maximum(links[:, single], links[:, pair])  # [tokens, tokens]
-        arrays.append(best_match(example, np.arange(len(words)), links))
+        arrays.append(best_match(example.starts, np.arange(len(words)), links))
     return arrays

@@ -89,15 +89,38 @@ class Corpus:
     def correct(self) -> np.ndarray:
         return np.concatenate([example.correct for example in self.examples])
 
-    def stacked(self, name: str) -> np.ndarray:
-        """The examples' per-answer arrays called `name`, as one."""
-        return np.concatenate([example.arrays[name] for example in self.examples])
+    @property
+    def owners(self) -> np.ndarray:
+        """[answers], the example that each is in."""
+        return np.repeat(np.arange(len(self.examples)), [len(e.asked) for e in self.examples])
+
+    @property
+    def passage_rows(self) -> np.ndarray:
+        """[examples], each passage's number when all the corpus's texts are counted through."""
+        return np.cumsum([0, *(len(example.texts) for example in self.examples[:-1])])
+
+    @property
+    def question_rows(self) -> np.ndarray:
+        """[answers], likewise for each answer's question."""
+        own = np.concatenate([example.question_rows for example in self.examples])
+        return self.passage_rows[self.owners] + own
+
+    @property
+    def answer_rows(self) -> np.ndarray:
+        """[answers], likewise for each answer."""
+        own = np.concatenate([example.answer_rows for example in self.examples])
+        return self.passage_rows[self.owners] + own
+
+    def tokens(self) -> tuple[np.ndarray, np.ndarray]:
+        """[tokens] each: the word, and the text that it is in."""
+        lengths = np.concatenate([np.diff(example.starts) for example in self.examples])
+        words = np.concatenate([example.words for example in self.examples])
+        return words, np.repeat(np.arange(len(lengths)), lengths)
 
     def commonest(self, count: int, forms: Sequence[str]) -> list[str]:
         """The examples' most frequent words, where `forms` spells each vocabulary entry."""
         totals: dict[str, int] = {}
-        tokens = np.concatenate([example.words for example in self.examples])
-        for word, total in zip(*np.unique(tokens, return_counts=True)):
+        for word, total in zip(*np.unique(self.tokens()[0], return_counts=True)):
             totals[forms[word]] = totals.get(forms[word], 0) + total
         return sorted(totals, key=lambda form: (-totals[form], form))[:count]
 
@@ -124,6 +147,12 @@ def softmax(scores: np.ndarray, questions: np.ndarray) -> np.ndarray:
     """Normalise within each question. `questions` numbers each answer's question, in order."""
     odds = np.exp(scores.astype(float) - _over_question(np.maximum, scores, questions))
     return odds / _over_question(np.add, odds, questions)
+
+
+def muted(rows: np.ndarray, columns: np.ndarray, questions: np.ndarray) -> np.ndarray:
+    """`rows` [answers, features], where a question's answers all get their mean in `columns`."""
+    means = _over_question(np.add, rows, questions) / np.bincount(questions)[questions, None]
+    return np.where(columns, means, rows).astype(rows.dtype)
 
 
 def against_rivals(own: np.ndarray, questions: np.ndarray) -> np.ndarray:

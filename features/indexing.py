@@ -20,3 +20,8 @@ def incidence(sets: Sequence[Collection[Hashable]]) -> sparse.csr_array:
     return sparse.csr_array(
         (np.ones(len(columns), np.float32), columns, rows), shape=(len(sets), len(ids) + 1)
     )
+
+
+def unit(rows: np.ndarray) -> np.ndarray:
+    """Each row at length 1, or zero as it was."""
+    return rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-6)

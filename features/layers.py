@@ -6,6 +6,7 @@ from typing import NamedTuple
 from features import conceptnet, entities, lexicon, matching, overlap, vectors
 from features.corpus import Layer
 from features.fourlang import arrays
+from features.overlap import evidence
 from features.runtime.errors import UserError
 
 
@@ -26,6 +27,8 @@ LAYERS = {  # each after those that it needs
     "conceptnet": Step(conceptnet.relations, ("traits",)),
     "matches": Step(matching.matches, ("traits",)),
     "overlap": Step(overlap.overlap, ("traits", "matches")),
+    "siblings": Step(overlap.siblings, ("traits", "matches")),
+    "evidence": Step(evidence.evidence, ("traits", "matches")),
     "4lang": Step(arrays.supports),
     "entities": Step(entities.entities),
 }

@@ -1,5 +1,6 @@
 """What the stop list and WordNet know about a word."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from features import resources
 from features.corpus import Corpus, Layer, Word
 
 SENSES = 3  # WordNet's rarer senses relate nearly everything to everything
+REMEMBERED = 100_000  # words, for the next chunk or question
 WORDNET_CLASSES = {"N": "n", "V": "v", "J": "a", "R": "r"}
 
 
@@ -30,6 +32,7 @@ def synsets(lemma: str, tag: str) -> list[Any]:
     return lookup(lemma, WORDNET_CLASSES.get(tag[:1])) or lookup(lemma)
 
 
+@functools.lru_cache(REMEMBERED)
 def relatives(lemma: str, tag: str) -> tuple[set[Any], ...]:
     """A word's senses; those and their derivations; what they are kinds of; their opposites."""
     senses = set(synsets(lemma, tag)[:SENSES])

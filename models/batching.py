@@ -62,7 +62,7 @@ def run_epochs(
 def score_all(
     examples: Sequence[Example], size: int, score: Callable[[list[Example]], np.ndarray]
 ) -> np.ndarray:
-    """[answers], in the examples' order, from `score(batch)`."""
+    """[answers, ...], in the examples' order, from `score(batch)`."""
     found: dict[int, np.ndarray] = {}
     for positions in batches(examples, size):
         batch = [examples[position] for position in positions]

@@ -11,11 +11,13 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from features.columns import Columns, unpack
 from features.corpus import Corpus, softmax
 from features.runtime.errors import UserError
 from features.runtime.tasks import Advance, unwatched
 
 Weights = dict[str, np.ndarray]  # all that a model learned
+Scorer = Callable[[Corpus], np.ndarray]  # gives [answers]
 Size = Annotated[int, Field(ge=1, le=2048)]
 Count = Annotated[int, Field(ge=0, le=100_000)]
 Epochs = Annotated[int, Field(ge=1, le=1000)]
@@ -52,12 +54,9 @@ class Model(BaseModel):
 
     def probabilities(self, weights: Weights, corpus: Corpus) -> np.ndarray:
         """[answers], summing to 1 over each question's answers."""
-        scores = self.scores(weights, corpus)
-        if not np.isfinite(scores).all():
-            raise UserError("its scores are not finite; check the word vectors and settings")
-        return softmax(scores, corpus.questions)
+        return as_probabilities(self.scores(weights, corpus), corpus)
 
-    def answerer(self, weights: Weights) -> Callable[[Corpus], np.ndarray]:
+    def answerer(self, weights: Weights) -> Scorer:
         """`probabilities` for one corpus after another; whatever it builds, it builds once."""
         return functools.partial(self.probabilities, weights)
 
@@ -83,7 +82,57 @@ class Model(BaseModel):
             raise UserError(f"{path}: the weights are missing or damaged; train again") from error
 
 
-class Network(Model):
+class Built(Model):
+    """A model that builds something from its weights, such as a network, before it can score."""
+
+    @abstractmethod
+    def scorer(self, weights: Weights) -> Scorer:
+        """Build it, once for any number of corpora."""
+
+    def scores(self, weights: Weights, corpus: Corpus) -> np.ndarray:
+        score = weights.score if isinstance(weights, _Ready) else self.scorer(weights)
+        return score(corpus)
+
+    def answerer(self, weights: Weights) -> Scorer:
+        ready = _Ready(weights)
+        ready.score = self.scorer(weights)
+        return super().answerer(ready)
+
+
+class _Ready(dict[str, np.ndarray]):
+    """Weights that bring along what was built from them."""
+
+    score: Scorer
+
+
+def as_probabilities(scores: np.ndarray, corpus: Corpus) -> np.ndarray:
+    if not np.isfinite(scores).all():
+        raise UserError("its scores are not finite; check the word vectors and settings")
+    return softmax(scores, corpus.questions)
+
+
+class Featured(Built):
+    """A model that weighs named features of each answer."""
+
+    evidence: bool = True
+    fourlang: bool = False
+    siblings: bool = False  # whether it may look at the passage's other questions and answers
+
+    @property
+    def layers(self) -> set[str]:
+        return {"traits", "matches", *self._feature_layers()}
+
+    def features(self, corpus: Corpus) -> Columns:
+        """[answers] each, by "group.name". Override it to add your own."""
+        layers = (unpack(corpus, layer) for layer in self._feature_layers())
+        return {name: column for layer in layers for name, column in layer.items()}
+
+    def _feature_layers(self) -> list[str]:
+        optional = {"evidence": self.evidence, "siblings": self.siblings, "4lang": self.fourlang}
+        return ["overlap", *(layer for layer, wanted in optional.items() if wanted)]
+
+
+class Network(Built):
     """A model that learns by gradient descent on word vectors."""
 
     vectors: Literal["glove", "word2vec", "both"]

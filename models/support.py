@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from features.columns import unpack
 from features.corpus import Corpus, softmax
 from models.contract import Model, Training, Weights
 
@@ -28,6 +29,4 @@ class Support(Model):
         return weights["scale"] * self._values(corpus)
 
     def _values(self, corpus: Corpus) -> np.ndarray:
-        from features.fourlang.arrays import MEASURES
-
-        return corpus.stacked("graph_support")[:, MEASURES.index(self.measure)]
+        return unpack(corpus, "4lang")[f"4lang.{self.measure}"]

@@ -1,9 +1,11 @@
 """One contract for every model. Each runs in a worker process, as it does for users."""
 
-import functools
 import itertools
+import multiprocessing
 import random
 import sys
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -11,12 +13,13 @@ import pytest
 from conftest import INPUTS
 
 from competition.data.readers import read
-from competition.training.members import configure
 from features.featurise import featurise
 from features.records import Answer, Passage, Question
-from features.runtime import workers
 from models import MODELS
 from models.contract import Network, Training
+from models.lexical import Lexical
+from models.support import Support
+from models.trian import Trian
 
 FOODS = "apple soup bread cheese rice cake pasta salad fish pizza".split()
 TOOLS = "hammer shovel ladder pencil bucket wrench brush towel rope drill".split()
@@ -40,43 +43,91 @@ def backwards(passage):
     return replace(passage, questions=questions)
 
 
-def exercise(model, corpora, path, advance):
+def relabelled(passage):
+    def flipped(question):
+        labels = [answer.correct for answer in question.answers][::-1]
+        answers = (replace(a, correct=label) for a, label in zip(question.answers, labels))
+        return replace(question, answers=tuple(answers))
+
+    return replace(passage, questions=tuple(map(flipped, passage.questions)))
+
+
+def exercise(model, corpora, path):
     train, held_out = corpora["train"], corpora["held out"]
     shares = []
     weights = model.fit(train, Training(seed=1, advance=shares.append))
     model.save(weights, path)
-    found = {name: model.probabilities(weights, corpus) for name, corpus in corpora.items()}
-    return found | {
+    answer = model.answerer(weights)
+    found = {name: answer(corpus) for name, corpus in corpora.items()} | {
+        "weights": weights,
         "reloaded": model.probabilities(model.load(path), held_out),
-        "repeated": model.probabilities(model.fit(train, Training(seed=1)), held_out),
+        "ablations": model.ablations(weights, held_out),
         "progress": sum(shares),
-        "frameworks": {"torch", "tensorflow", "spacy"} & sys.modules.keys(),
     }
+    quick = model.model_copy(update={"epochs": 1}) if isinstance(model, Network) else model
+    found["by seed"] = [quick.fit(train, Training(seed)) for seed in (1, 1, 2)]
+    if isinstance(model, Network):
+        still = quick.model_copy(update={"learning_rate": 1e-12})
+        found["fine-tuned"] = still.fit(held_out, Training(2, weights))
+        found["untrained"] = still.fit(held_out, Training(1))
+    return found | {"frameworks": {"torch", "tensorflow", "spacy"} & sys.modules.keys()}
+
+
+@pytest.fixture(scope="module")
+def process_for():
+    """One process for the models of each module."""
+    processes = defaultdict(lambda: ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OMP_NUM_THREADS", "1")
+        yield lambda model: processes[type(model).__module__]
+    for process in processes.values():
+        process.shutdown()
 
 
 @pytest.fixture(scope="module", params=[*MODELS, "trian+knowledge", "trian-2018+knowledge"])
-def outcome(request, tmp_path_factory, sample):
+def model(request):
     name, _, knowledge = request.param.partition("+")
     settings = {"conceptnet": True, "fourlang": True} if knowledge else {}
     if isinstance(MODELS[name], Network):
         settings |= {"epochs": 5, "hidden": 16, "learning_rate": 0.005}
+    if name.startswith("trian"):
+        settings |= {"weight_decay": 0, "batch_passages": 4}  # so that only a gradient moves one
     if name.startswith("zmu"):
         settings |= {"frequent_words": 2, "vectors": "glove"}
-    model = configure(name, settings)
+    return MODELS[name].model_copy(update=settings)
+
+
+@pytest.fixture(scope="module")
+def outcome(model, process_for, tmp_path_factory, sample):
     folder = tmp_path_factory.mktemp("model")
     (folder / "c.tsv").write_text("usedfor\tsoup\teat\natlocation\thammer\thome\n")
-    unseen = stories(FOODS[7:], TOOLS[6:])
+    unseen, story = stories(FOODS[7:], TOOLS[6:]), sample["dev"][0]
     parts = {
         "train": stories(FOODS[:7], TOOLS[:6]),
         "held out": unseen,
-        "alone": sample["dev"][:1],
+        "alone": [story],
         "in company": [*sample["dev"], *unseen],
-        "backwards": [backwards(sample["dev"][0])],
-        "odd": read(INPUTS / "odd-but-valid.xml"),
+        "one by one": [replace(story, questions=(question,)) for question in story.questions],
+        "relabelled": [relabelled(story)],
+        "backwards": [backwards(story)],
+        "odd": [*read(INPUTS / "odd-but-valid.xml"), replace(unseen[0], text="")],
     }
     sources = {"conceptnet": folder / "c.tsv"}
     corpora = {key: featurise(passages, model.layers, sources) for key, passages in parts.items()}
-    return corpora, workers.call(functools.partial(exercise, model, corpora, folder / "weights"))
+    return corpora, process_for(model).submit(exercise, model, corpora, folder / "weights").result()
+
+
+def differing(first, second, tolerance=0):
+    """The names of the learned arrays in which two sets of weights differ."""
+    learned = (
+        name for name, array in first.items() if array.dtype.kind == "f" and name != "losses"
+    )
+    return {
+        name
+        for name in learned
+        if first[name].shape != second[name].shape
+        or abs(first[name] - second[name]).max() > tolerance
+    }
 
 
 def test_learns_a_task_on_words_it_never_saw(outcome):
@@ -87,10 +138,48 @@ def test_learns_a_task_on_words_it_never_saw(outcome):
     assert probabilities[corpus.correct].mean() > 0.6
 
 
-def test_reloads_and_repeats_exactly(outcome):
+def test_reloads_exactly(outcome):
     _, found = outcome
     np.testing.assert_array_equal(found["reloaded"], found["held out"])
-    np.testing.assert_array_equal(found["repeated"], found["held out"])
+
+
+def test_a_seed_repeats_and_another_differs(model, outcome):
+    first, again, other = outcome[1]["by seed"]
+    assert not differing(first, again)
+    assert bool(differing(first, other)) != isinstance(model, Support)  # which draws nothing
+
+
+def test_every_weight_of_a_network_learns_and_reaches_fine_tuning(model, outcome):
+    _, found = outcome
+    if not isinstance(model, Network):
+        pytest.skip("it is no network")
+    weights, untrained = found["weights"], found["untrained"]
+    # The published network has these two, though a softmax ignores them.
+    idle = {
+        "tuned_words",
+        "frequent",
+        "columns",
+        "losses",
+        "question_pool.bias",
+        "answer_pool.bias",
+    }
+    assert weights.keys() - idle <= differing(weights, untrained, 1e-6)
+    assert not differing(weights, found["fine-tuned"], 1e-6)
+
+
+def test_other_questions_and_held_out_labels_change_nothing(outcome):
+    _, found = outcome
+    np.testing.assert_allclose(found["one by one"], found["alone"], atol=1e-5)
+    np.testing.assert_array_equal(found["relabelled"], found["alone"])
+
+
+def test_ablations_are_probabilities_and_some_matter(model, outcome):
+    corpora, found = outcome
+    for probabilities in found["ablations"].values():
+        np.testing.assert_allclose(np.bincount(corpora["held out"].questions, probabilities), 1)
+    shifts = [abs(own - found["held out"]).max() for own in found["ablations"].values()]
+    if isinstance(model, Lexical | Trian):
+        assert min(shifts) < 1e-5 < max(shifts)  # these stories have no yes/no questions
 
 
 def test_company_and_answer_order_change_nothing(outcome):
@@ -102,7 +191,7 @@ def test_company_and_answer_order_change_nothing(outcome):
 
 def test_odd_questions_get_probabilities(outcome):
     corpora, found = outcome
-    np.testing.assert_allclose(np.bincount(corpora["odd"].questions, found["odd"]), [1, 1, 1])
+    np.testing.assert_allclose(np.bincount(corpora["odd"].questions, found["odd"]), [1, 1, 1, 1])
 
 
 def test_loads_one_framework_at_most_and_reports_progress(outcome):

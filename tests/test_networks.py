@@ -1,5 +1,7 @@
 """What is particular to single models."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -7,12 +9,13 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from features.featurise import featurise
 from features.records import Answer, Passage, Question
+from features.runtime.errors import UserError
 from models.contract import Training
-from models.lexical import neighbours, trees
+from models.lexical import Lexical, neighbours, trees
 from models.trian import Trian, Trian2018
 from models.trian.layers import BiLSTM, Dropout
+from models.trian.muon import Muon
 from models.trian.published import PublishedNetwork
-from models.trian.training import Reader
 from models.zmu import Zmu
 from models.zmu.preprocessing import Preprocessor, frequent_words
 
@@ -65,40 +68,81 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     assert dropped.mean() == pytest.approx(1, abs=0.02)
 
 
-@pytest.mark.parametrize("model", [Trian(), Trian2018(fourlang=True, hidden=8)])
-def test_every_weight_gets_a_gradient(model, sample):
-    corpus = featurise(sample["dev"], model.layers)
-    reader = Reader(model, corpus, None)
-    reader.loss(corpus.examples).backward()
-    matrices = [(name, p) for name, p in reader.network.named_parameters() if p.dim() == 2]
-    assert [name for name, weight in matrices if not weight.grad.any()] == []
-
-
-def test_fine_tuning_starts_from_the_pretrained_weights(sample):
-    model = Trian(epochs=1, hidden=8)
-    first, second = (featurise(sample[name], model.layers) for name in ("dev", "test"))
-    start = model.fit(first, Training())
-    tuned = Trian(epochs=1, hidden=8, learning_rate=1e-9).fit(second, Training(5, start))
-    np.testing.assert_allclose(
-        model.probabilities(tuned, first), model.probabilities(start, first), atol=1e-5
-    )
+def test_muon_moves_a_matrix_equally_in_all_directions():
+    torch.manual_seed(0)
+    weight = torch.zeros(30, 10)
+    weight.grad = torch.randn(30, 10) * torch.logspace(-1, 0.5, 10)
+    optimiser = Muon([weight], weight_decay=0)
+    optimiser.param_groups[0]["lr"] = 1
+    optimiser.step()
+    sizes = torch.linalg.svdvals(weight) / (0.2 * 30**0.5)
+    assert 0.6 < sizes.min() < sizes.max() < 1.3
+    assert (weight * weight.grad).sum() < 0
 
 
 def test_exported_trees_predict_as_scikit_learn_does():
     rows = np.random.default_rng(0).normal(size=(300, 5))
     boosting = HistGradientBoostingClassifier(max_iter=20).fit(rows, rows[:, 0] * rows[:, 1] > 0)
-    gaps = trees.predict(trees.export(boosting), rows) - boosting.decision_function(rows)
+    gaps = trees.Forest(trees.export(boosting)).predict(rows) - boosting.decision_function(rows)
     assert np.ptp(gaps) < 1e-9
 
 
 def test_a_training_story_cannot_look_up_its_own_labels(sample):
     corpus = featurise(sample["dev"], ["traits"])
-    memory = neighbours.remember(corpus)
-    flipped = {**memory, "correct": memory["correct"] ^ (memory["owners"] == 0)}
-    before, after = (neighbours.consult(m, corpus, 30, is_training=True) for m in (memory, flipped))
-    own = memory["owners"] == 0
+    stories = np.arange(len(corpus.examples))
+    memory, own = neighbours.remember(corpus, stories), corpus.owners == 0
+    flipped = {**memory, "correct": memory["correct"] ^ own}
+    before, after = (
+        neighbours.Neighbours(m, 30).consult(corpus, stories)["neighbours.any_question_ayes"]
+        for m in (memory, flipped)
+    )
     np.testing.assert_array_equal(before[own], after[own])
     assert (before[~own] != after[~own]).any()
+
+
+def test_copies_of_training_stories_do_not_fool_the_trees(sample):
+    """With labels at random, the word model seems to know them only if it has seen a copy."""
+    model, random = Lexical(trees=100), np.random.default_rng(0)
+    corpus = featurise(sample["train"], model.layers)
+    coins = [np.repeat(random.integers(2, size=e.question_count), 2) for e in corpus.examples]
+    noise = [replace(e, correct=e.correct ^ (c > 0)) for e, c in zip(corpus.examples, coins)]
+    weights = model.fit(replace(corpus, examples=noise * 2), Training())
+    forks = weights["tree_feature_idx"][weights["tree_is_leaf"] == 0] % len(weights["columns"])
+    assert np.mean(weights["columns"][forks] == "word_model.score") < 0.05
+
+
+class Marked(Lexical):
+    def features(self, corpus):
+        answers = [example.texts[row] for example in corpus.examples for row in example.answer_rows]
+        return super().features(corpus) | {"mine.shouts": np.array(list(map(str.isupper, answers)))}
+
+
+def test_a_subclass_adds_features_and_weights_ask_for_them_by_name():
+    def story(number):
+        pair = Answer("0", "TEA", True), Answer("1", "tea", False)
+        return Passage(str(number), f"It is day {number}.", (Question("0", "Which?", pair),))
+
+    model = Marked(trees=100, learning_rate=0.2)
+    corpus = featurise([story(number) for number in range(20)], model.layers)
+    weights = model.fit(corpus, Training())
+    assert model.probabilities(weights, corpus)[0] > 0.7
+    assert model.ablations(weights, corpus)["mine"][0] < model.probabilities(weights, corpus)[0]
+    with pytest.raises(UserError, match=r"mine\.shouts"):
+        Lexical().probabilities(weights, corpus)
+
+
+@pytest.mark.parametrize(
+    "model", [Lexical(trees=50, siblings=True), Trian(epochs=1, siblings=True)]
+)
+def test_siblings_can_be_turned_on(model, sample):
+    weights = model.fit(featurise(sample["train"], model.layers), Training())
+    story = sample["dev"][0]
+    apart = [replace(story, questions=(question,)) for question in story.questions]
+    together, alone = (
+        model.probabilities(weights, featurise(passages, model.layers))
+        for passages in ([story], apart)
+    )
+    assert abs(together - alone).max() > 1e-3
 
 
 def zmu_texts(random=None, **settings):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from features.annotation import Text, annotate
+from features.columns import in_group, pack
 from features.corpus import Corpus, Example, Layer
 from features.fourlang.definitions import Definitions, define, expand
 from features.fourlang.graphs import Graph, support
@@ -14,7 +15,6 @@ from features.fourlang.rules import build, sentence_graphs
 from features.indexing import incidence
 from features.matching import FULL, best_match
 
-# The columns of an example's "graph_support", [answers, measures].
 MEASURES = ("support", "unexpanded", "overlap", "sentence", "sentence_unexpanded", "answer_alone")
 
 
@@ -34,8 +34,8 @@ def supports(corpus: Corpus) -> Layer:
         pairs = FULL * shared // np.maximum(1, shared.diagonal())[:, None]  # row j: S(·, j)
         arrays.append(
             {
-                "support": best_match(example, local, pairs),
-                "graph_support": _answer_support(example, graphs, parsed, definitions),
+                "support": best_match(example.starts, local, pairs),
+                "4lang": _answer_support(example, graphs, parsed, definitions),
             }
         )
     return Layer(arrays)
@@ -68,4 +68,4 @@ def _answer_support(
                 support(expanded_whole, expand(build(parsed[answer]), definitions)),
             ]
         )
-    return np.array(rows, np.float32)
+    return pack(in_group("4lang", dict(zip(MEASURES, np.transpose(rows)))))

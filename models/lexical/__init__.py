@@ -1,4 +1,4 @@
-"""Gradient boosting on overlap features, word crosses and similar training stories."""
+"""Gradient boosting on named features, word crosses and similar training stories."""
 
 from typing import Annotated
 
@@ -6,27 +6,27 @@ import numpy as np
 from pydantic import Field
 
 from features.corpus import Corpus
-from models.contract import Count, Model, Rate, Training, Weights
+from models.contract import Count, Featured, Rate, Scorer, Training, Weights
 
 
-class Lexical(Model):
+class Lexical(Featured):
     trees: Annotated[int, Field(ge=1, le=10_000)] = 800
     leaves: Annotated[int, Field(ge=2, le=1000)] = 8
     learning_rate: Rate = 0.03
     word_penalty: Rate = 1.0
     neighbours: Count = 30
-    fourlang: bool = True
-
-    @property
-    def layers(self) -> set[str]:
-        return {"traits", "matches", "overlap", *(["4lang"] if self.fourlang else [])}
 
     def fit(self, corpus: Corpus, training: Training) -> Weights:
-        from models.lexical.stack import fit
+        from models.lexical.training import fit
 
         return fit(self, corpus, training)
 
-    def scores(self, weights: Weights, corpus: Corpus) -> np.ndarray:
-        from models.lexical.stack import scores
+    def scorer(self, weights: Weights) -> Scorer:
+        from models.lexical.stack import Stack
 
-        return scores(self, weights, corpus)
+        return Stack(self, weights).scores
+
+    def ablations(self, weights: Weights, corpus: Corpus) -> dict[str, np.ndarray]:
+        from models.lexical.stack import Stack
+
+        return Stack(self, weights).ablations(corpus)

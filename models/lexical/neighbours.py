@@ -2,79 +2,112 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction import FeatureHasher
-from sklearn.preprocessing import normalize
 
-from features.corpus import Corpus
+from features.columns import Columns, in_group
+from features.corpus import Corpus, Example
+from models import bags
 from models.contract import Weights
 
-COLUMNS = 2**18
 SAME_STORY = 0.8  # cosine; different stories of one scenario stay far below
+MOST_STORIES = 10_000  # are remembered, so that the search grows no faster than the data
 
 
-def remember(corpus: Corpus) -> Weights:
-    """Every text as a unit-length bag of hashed lemmas, rare ones weighing more."""
-    lemmas = FeatureHasher(COLUMNS, input_type="string", alternate_sign=False, dtype=np.float32)
-    columns = lemmas.transform([word.lemma] for word in corpus.vocabulary).indices
-    rarity = np.where(corpus.tables["content"], 7.5 - corpus.tables["zipf"].clip(3, 7), 1)
-    examples = corpus.examples
-    firsts = np.cumsum([0, *(len(example.starts) - 1 for example in examples)])
-    words = np.concatenate([example.words for example in examples])
-    rows = np.concatenate([first + example.owners for first, example in zip(firsts, examples)])
-    bags = sparse.csr_matrix((rarity[words] ** 2, (rows, columns[words])), (firsts[-1], COLUMNS))
-    bags = normalize(bags.sqrt())
+def remember(corpus: Corpus, stories: np.ndarray) -> Weights:
+    """The texts and labels of the stories [examples] with the lowest numbers."""
+    kept = np.flatnonzero(stories < MOST_STORIES)
+    corpus = corpus.subset(kept)
     return {
-        "bag_values": bags.data,
-        "bag_columns": bags.indices,
-        "bag_starts": bags.indptr,
-        "passage_rows": firsts[:-1],
-        "question_rows": np.concatenate([f + e.question_rows for f, e in zip(firsts, examples)]),
-        "answer_rows": np.concatenate([f + e.answer_rows for f, e in zip(firsts, examples)]),
-        "owners": np.repeat(np.arange(len(examples)), [len(e.asked) for e in examples]),
+        **bags.stored("bag", _bags(corpus)),
+        "passage_rows": corpus.passage_rows,
+        "question_rows": corpus.question_rows,
+        "answer_rows": corpus.answer_rows,
+        "owners": corpus.owners,
         "correct": corpus.correct,
     }
 
 
-def consult(memory: Weights, corpus: Corpus, count: int, is_training: bool) -> np.ndarray:
-    """[answers, features] from each story's `count` nearest training stories."""
-    asking = remember(corpus)
-    known, new = _bags(memory), _bags(asking)
-    used = np.flatnonzero(known.getnnz(0) + new.getnnz(0))
-    known, new = known[:, used], new[:, used]
-    stories = known[memory["passage_rows"]]
-    by_word = stories.T.tocsr()
-    starts = np.searchsorted(memory["owners"], np.arange(stories.shape[0] + 1))
-    rows = []
-    for first, example in zip(asking["passage_rows"], corpus.examples):
-        texts = new[first : first + len(example.starts) - 1].toarray()  # [texts, words]
-        questions, answers = texts[example.question_rows], texts[example.answer_rows]
-        likeness = (new[first] @ by_word).toarray()[0]
-        if is_training:  # a story must not look up its own answers, nor a copy's
-            likeness[likeness > SAME_STORY] = 0
-        nearest = np.argsort(-likeness, kind="stable")[:count]
+def _bags(corpus: Corpus) -> sparse.csr_matrix:
+    """Every text as a bag of lemmas, rare ones weighing more."""
+    words, texts = corpus.tokens()
+    return bags.bag(texts, bags.lemma_columns(corpus)[words], bags.rarity(corpus)[words])
+
+
+class Neighbours:
+    """Looks up each story's `count` nearest training stories."""
+
+    def __init__(self, memory: Weights, count: int) -> None:
+        self.memory, self.count = memory, count
+        self.known = bags.restored("bag", memory)
+        self.by_word = self.known[memory["passage_rows"]].T.tocsr()
+        self.starts = np.searchsorted(memory["owners"], np.arange(self.by_word.shape[1] + 1))
+
+    def consult(self, corpus: Corpus, stories: np.ndarray | None = None) -> Columns:
+        """For the training corpus, pass its `stories`: none may look up itself or a copy."""
+        if not self.count:
+            return {}
+        new, found = _bags(corpus), []
+        for number, (first, example) in enumerate(zip(corpus.passage_rows, corpus.examples)):
+            likeness = (new[first] @ self.by_word).toarray()[0]
+            if stories is not None:
+                is_copy = stories[stories < MOST_STORIES] == stories[number]
+                likeness[is_copy | (likeness > SAME_STORY)] = 0
+            found.append(self._ask(example, new[first : first + len(example.texts)], likeness))
+        return {name: np.concatenate([own[name] for own in found]) for name in found[0]}
+
+    def _ask(self, example: Example, texts: sparse.csr_matrix, likeness: np.ndarray) -> Columns:
+        nearest = np.argsort(-likeness, kind="stable")[: self.count]
         closeness = likeness[nearest] ** 2 / (1e-9 + (likeness[nearest] ** 2).mean())
+        # Cases are the neighbours' answers.
+        cases = np.concatenate([np.arange(self.starts[n], self.starts[n + 1]) for n in nearest])
+        rows = [
+            self.memory["passage_rows"][nearest],
+            self.memory["question_rows"][cases],
+            self.memory["answer_rows"][cases],
+        ]
 
-        # Cases are the neighbours' answers. Each votes for ours as far as the two are alike.
-        cases = np.concatenate([np.arange(starts[n], starts[n + 1]) for n in nearest])
-        alike_questions = questions @ known[memory["question_rows"][cases]].T  # [answers, cases]
-        alike_answers = answers @ known[memory["answer_rows"][cases]].T
-        weight, right = np.repeat(closeness, np.diff(starts)[nearest]), memory["correct"][cases]
-        columns = []
-        for relevance in weight * np.ones_like(alike_questions), weight * alike_questions**4:
-            votes = relevance * alike_answers**2
-            ayes, noes = votes @ right, votes @ ~right
-            columns += [(ayes - noes) / (0.5 + ayes + noes), ayes, noes, relevance.sum(1)]
+        # Only this example's words matter: [texts, words] each.
+        words, local = np.unique(texts.indices, return_inverse=True)
+        ours = sparse.csr_matrix((texts.data, local, texts.indptr)).toarray()
+        theirs = self.known[np.concatenate(rows)][:, words].toarray()
+        stories, questions, answers = np.split(theirs, [len(nearest), len(nearest) + len(cases)])
+        asked, answered = ours[example.question_rows], ours[example.answer_rows]
 
-        # A word that such stories usually have can be true even though this one leaves it out.
-        usual = closeness @ (stories[nearest] > 0) / len(nearest)  # [words]
-        absent = texts[0] == 0
-        kinds = np.stack(
-            [usual, usual * absent, (1 - usual) * ~absent, (1 - usual) ** 4 * absent], 1
-        )
-        rows.append(np.column_stack([*columns, answers**2 @ kinds, questions**2 @ kinds]))
-    return np.concatenate(rows)
+        weights = np.repeat(closeness, np.diff(self.starts)[nearest])
+        alike = (questions @ asked.T).T, (answers @ answered.T).T  # [answers, cases] each
+        votes = _votes(*alike, weights, self.memory["correct"][cases])
+        usual = closeness @ (stories > 0) / len(nearest)
+        script = _script(usual, ours[0] > 0, {"answer": answered, "question": asked})
+        return in_group("neighbours", votes) | in_group("script", script)
 
 
-def _bags(memory: Weights) -> sparse.csr_matrix:
-    parts = memory["bag_values"], memory["bag_columns"], memory["bag_starts"]
-    return sparse.csr_matrix(parts, (len(memory["bag_starts"]) - 1, COLUMNS))
+def _votes(
+    questions: np.ndarray, answers: np.ndarray, weights: np.ndarray, right: np.ndarray
+) -> Columns:
+    """Each case votes for an answer as far as the two are alike, [answers, cases]."""
+    relevances = {"any": weights * np.ones_like(questions), "like": weights * questions**4}
+    columns = {}
+    for kind, relevance in relevances.items():
+        votes = relevance * answers**2
+        ayes, noes = votes @ right, votes @ ~right
+        columns |= {
+            f"{kind}_question_balance": (ayes - noes) / (0.5 + ayes + noes),
+            f"{kind}_question_ayes": ayes,
+            f"{kind}_question_noes": noes,
+            f"{kind}_question_cases": relevance.sum(1),
+        }
+    return columns
+
+
+def _script(usual: np.ndarray, told: np.ndarray, texts: dict[str, np.ndarray]) -> Columns:
+    """A word that such stories usually have can be true even though this one leaves it out."""
+    kinds = {
+        "usual": usual,
+        "usual_untold": usual * ~told,
+        "unusual_told": (1 - usual) * told,
+        "unusual_untold": (1 - usual) ** 4 * ~told,
+    }
+    return {
+        f"{part}_{kind}": bag**2 @ words
+        for part, bag in texts.items()
+        for kind, words in kinds.items()
+    }

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction import FeatureHasher
-from sklearn.linear_model import LogisticRegression
 
 from features.corpus import Corpus
+from models.contract import Weights
 
 COLUMNS = 2**22
 
@@ -42,21 +42,10 @@ def _crosses(corpus: Corpus) -> Iterator[list[tuple[str, float]]]:
             yield [(name, len(group) ** -0.35) for group in groups for name in group]
 
 
-def contests(questions: np.ndarray, correct: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Row numbers of each wrong answer's right rival, and of the wrong answer itself."""
-    wrong = np.flatnonzero(~correct)
-    return np.flatnonzero(correct)[questions[wrong]], wrong
-
-
-def fit_contests(margins: sparse.csr_matrix, penalty: float) -> np.ndarray:
-    """Weights under which each row, a right answer minus a wrong one, scores above zero."""
-    mirrored = sparse.vstack([margins, -margins])
-    regression = LogisticRegression(
-        C=0.5 / penalty,
-        solver="liblinear",
-        dual=True,
-        fit_intercept=False,
-        tol=0.01,
-        random_state=0,
-    )
-    return regression.fit(mirrored, np.repeat([1, 0], margins.shape[0])).coef_[0]
+def scores(weights: Weights, found: sparse.csr_matrix) -> np.ndarray:
+    """[answers]. Crosses that training never met count for nothing."""
+    columns = weights["word_columns"]
+    places = np.searchsorted(columns, found.indices).clip(max=len(columns) - 1)
+    known = found.data * (columns[places] == found.indices)
+    shape = found.shape[0], len(columns)
+    return sparse.csr_matrix((known, places, found.indptr), shape) @ weights["word_weights"]

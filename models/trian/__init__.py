@@ -5,7 +5,18 @@ from typing import Literal
 import numpy as np
 
 from features.corpus import Corpus
-from models.contract import Count, Epochs, Network, Rate, Share, Size, Training, Weights
+from models.contract import (
+    Count,
+    Epochs,
+    Featured,
+    Network,
+    Rate,
+    Scorer,
+    Share,
+    Size,
+    Training,
+    Weights,
+)
 
 
 class TrianFamily(Network):
@@ -14,6 +25,7 @@ class TrianFamily(Network):
     tuned_words: Count  # how many of the commonest words may move from their pretrained vectors
     fourlang: bool
     conceptnet: bool = False  # --conceptnet turns it on
+    optimiser: Literal["muon", "adamw"]
     weight_decay: Share = 0.01
 
     @property
@@ -31,16 +43,10 @@ class TrianFamily(Network):
 
         return fit(self, corpus, training)
 
-    def scores(self, weights: Weights, corpus: Corpus) -> np.ndarray:
-        from models.trian.training import scores
+    def scorer(self, weights: Weights) -> Scorer:
+        from models.trian.training import scorer
 
-        return scores(self, weights, corpus)
-
-    def attention(self, weights: Weights, corpus: Corpus) -> np.ndarray:
-        """[answers, passage tokens]: where it looks in the first example."""
-        from models.trian.training import attention
-
-        return attention(self, weights, corpus)
+        return scorer(self, weights)
 
 
 class Trian2018(TrianFamily):
@@ -49,6 +55,7 @@ class Trian2018(TrianFamily):
     hidden: Size = 96
     tuned_words: Count = 8
     fourlang: bool = False
+    optimiser: Literal["muon", "adamw"] = "adamw"
     epochs: Epochs = 10
     batch_passages: Size = 3
     learning_rate: Rate = 0.0015
@@ -59,20 +66,26 @@ class Trian2018(TrianFamily):
         return super().layers | {"entities"}
 
 
-class Trian(TrianFamily):
+class Trian(TrianFamily, Featured):
     """Its tuned descendant."""
 
     hidden: Size = 48
     passage_lstm: bool = True
-    overlap: bool = True  # whether it also sees the lexical model's overlap features
+    overlap: bool = True  # whether it also weighs the named features
     tuned_words: Count = 200
-    fourlang: bool = True
-    epochs: Epochs = 9
-    batch_passages: Size = 6
-    learning_rate: Rate = 0.002
+    fourlang: bool = False
+    optimiser: Literal["muon", "adamw"] = "muon"
+    epochs: Epochs = 4
+    batch_passages: Size = 12
+    learning_rate: Rate = 0.006
     dropout: Share = 0.2
     word_dropout: Share = 0.1
 
     @property
     def layers(self) -> set[str]:
-        return super().layers | {"overlap"}
+        return super().layers | set(self._feature_layers())
+
+    def ablations(self, weights: Weights, corpus: Corpus) -> dict[str, np.ndarray]:
+        from models.trian.training import ablations
+
+        return ablations(self, weights, corpus) if self.overlap else {}

@@ -1,15 +1,17 @@
 """From examples to the arrays of a batch, for each of the two networks."""
 
 import functools
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
-from features.corpus import Corpus, Example, against_rivals
+from features.columns import as_rows
+from features.corpus import Corpus, Example, against_rivals, number_questions
 from features.matching import FULL
 from models.batching import padded
-from models.trian import TrianFamily
+from models.trian import Trian, TrianFamily
 
 Batch = dict[str, np.ndarray]
 TAGS = (
@@ -20,7 +22,7 @@ TAG_ROWS = len(TAGS) + 2  # with padding and "other"
 CHANNELS = ("word", "stem", "bigram", "arc", "cosine", "synonym", "hypernym", "antonym")
 
 
-class Inputs:
+class Inputs(ABC):
     """Tables with a row for each entry of one corpus's vocabulary, and batches made with them."""
 
     def __init__(self, model: TrianFamily, corpus: Corpus, tuned_words: Sequence[str]) -> None:
@@ -36,9 +38,13 @@ class Inputs:
         )
         self.content = corpus.tables["content"].astype(np.float32)
         self.zipf = corpus.tables["zipf"]
-        self._prepared = functools.cache(self._prepare)  # once, not once an epoch
 
-    def published(self, examples: Sequence[Example]) -> Batch:
+    @abstractmethod
+    def batch(self, examples: Sequence[Example]) -> Batch: ...
+
+
+class PublishedInputs(Inputs):
+    def batch(self, examples: Sequence[Example]) -> Batch:
         """A padded row for each answer. Passages come once; "passage" says which is each row's."""
         rows = defaultdict(list)
         for example in examples:
@@ -73,7 +79,21 @@ class Inputs:
         batch["passage"] = np.repeat(np.arange(len(examples)), [len(e.asked) for e in examples])
         return batch
 
-    def tuned(self, examples: Sequence[Example]) -> Batch:
+
+class TunedInputs(Inputs):
+    model: Trian
+
+    def __init__(
+        self, model: Trian, corpus: Corpus, tuned_words: Sequence[str], names: Sequence[str]
+    ) -> None:
+        super().__init__(model, corpus, tuned_words)
+        rows = as_rows(model.features(corpus), names).astype(np.float32, order="C")
+        rows[:, [name.startswith("4lang.") for name in names]] *= 2  # supports run low
+        ends = np.cumsum([len(example.asked) for example in corpus.examples])
+        self._rows = dict(zip(corpus.examples, np.split(rows, ends[:-1])))
+        self._prepared = functools.cache(self._prepare)  # once, not once an epoch
+
+    def batch(self, examples: Sequence[Example]) -> Batch:
         """All passages' tokens, then all short texts', as indices into the distinct words."""
         parts = [self._prepared(example) for example in examples]
         batch = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -88,7 +108,22 @@ class Inputs:
             "traits": np.stack([self.content[words], (7 - self.zipf[words].clip(2)) / 3], 1),
             "tags": self.tags[words],
             "offsets": self.offsets[words],
+            "overlap": against_rivals(self.rows(examples), number_questions(examples)),
+            **(self._stretches(examples) if self.model.evidence else {}),
         }
+
+    def rows(self, examples: Sequence[Example]) -> np.ndarray:
+        """[answers, features]"""
+        return np.concatenate([self._rows[example] for example in examples])
+
+    def _stretches(self, examples: Sequence[Example]) -> Batch:
+        """How each stretch of its passage matches each short token, padded with zeros."""
+        parts = [example.arrays["by_stretch"] for example in examples]
+        counts = np.array([part.shape[1] for part in parts])
+        matches = np.zeros((sum(map(len, parts)), counts.max(), parts[0].shape[2]), np.uint8)
+        for end, part in zip(np.cumsum(list(map(len, parts))), parts):
+            matches[end - len(part) : end, : part.shape[1]] = part
+        return {"by_stretch": matches, "stretch_counts": counts}
 
     def _prepare(self, example: Example) -> Batch:
         arrays, length = example.arrays, example.passage_length
@@ -100,7 +135,7 @@ class Inputs:
         same_question = questions[:, None] == questions[owners]
         partners = same_question & (is_answer[:, None] != is_answer[owners])
         rivals = same_question & ~partners & (np.arange(len(questions))[:, None] != owners)
-        other_questions = ~same_question & ~is_answer[:, None]
+        siblings = [~same_question & ~is_answer[:, None]] * self.model.siblings
 
         def views(name: str, *masks: np.ndarray) -> np.ndarray:
             """[short tokens, 1 + masks]: the match in the passage, then under each mask."""
@@ -108,10 +143,7 @@ class Inputs:
             return np.stack([match[0], *((match[1:] * mask).max(0) for mask in masks)], 1)
 
         channels = [*CHANNELS, *["support"] * self.model.fourlang]
-        matches = [views(name, partners, rivals, other_questions) for name in channels]
-        overlap = np.hstack(
-            [arrays["overlap"], *([2 * arrays["graph_support"]] if self.model.fourlang else [])]
-        )
+        matches = [views(name, partners, rivals, *siblings) for name in channels]
         prepared = {
             "sizes": np.array([[length, len(owners), len(example.asked)]]),
             "passage_words": example.words[:length],
@@ -121,7 +153,6 @@ class Inputs:
             "matches": np.hstack([*matches, arrays["company"]]),
             "questions": example.question_rows - 1,
             "answers": example.answer_rows - 1,
-            "overlap": against_rivals(overlap, example.asked),
         }
         if self.model.conceptnet:
             prepared["relations"] = views("relation", partners).astype(int)

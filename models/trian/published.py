@@ -54,7 +54,6 @@ class PublishedNetwork(nn.Module):
         self.question_pool = nn.Linear(state, 1)
         self.answer_pool = nn.Linear(state, 1)
         self.passage_pool = nn.Linear(state, state)
-        self.focus = nn.Softmax(-1)
         self.passage_score = nn.Linear(state, state)
         self.question_score = nn.Linear(state, state)
 
@@ -103,9 +102,7 @@ class PublishedNetwork(nn.Module):
         # Pool: [rows, 1, 2 × hidden] each.
         question = attend(self.question_pool(question).mT, question_mask, question)
         answer = attend(self.answer_pool(answer).mT, answer_mask, answer)
-        passage = (
-            self.focus(masked(self.passage_pool(question) @ passage.mT, passage_mask)) @ passage
-        )
+        passage = attend(self.passage_pool(question) @ passage.mT, passage_mask, passage)
         evidence = self.passage_score(passage) + self.question_score(question)
         return [(evidence * answer).sum((1, 2))]
 

@@ -1,102 +1,140 @@
 """Fitting and scoring either TriAN, on CUDA when present."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from features.corpus import Corpus, Example, number_questions
+from features.columns import groups
+from features.corpus import Corpus, Example, against_rivals, muted, number_questions
 from models.batching import run_epochs, score_all
-from models.contract import Training, Weights
-from models.trian import Trian, Trian2018, TrianFamily
-from models.trian.inputs import Inputs
+from models.contract import Scorer, Training, Weights, as_probabilities
+from models.trian import Trian, TrianFamily
+from models.trian.inputs import Batch, Inputs, PublishedInputs, TunedInputs
 from models.trian.layers import log_softmax_within
+from models.trian.muon import Muon
 from models.trian.published import PublishedNetwork
 from models.trian.tuned import TunedNetwork
 
-NETWORKS: dict[type, Any] = {
-    Trian: (TunedNetwork, Inputs.tuned),
-    Trian2018: (PublishedNetwork, Inputs.published),
-}
 SIDE_LOSS = 0.5  # on further outputs: it keeps a network reading when features would do
 MAX_GRADIENT = 2.0
+SCORED_AT_ONCE = 16  # passages
+
+
+def vocabulary(model: TrianFamily, corpus: Corpus) -> Weights:
+    """The words and features that a new network's weights will stand for."""
+    forms = [word.text for word in corpus.vocabulary]
+    names = {"tuned_words": corpus.commonest(model.tuned_words, forms)}
+    if isinstance(model, Trian):
+        names["columns"] = list(model.features(corpus.subset([0])))
+    return {key: np.array(own, str) for key, own in names.items()}
+
+
+def inputs_for(model: TrianFamily, corpus: Corpus, known: Weights) -> Any:
+    if isinstance(model, Trian):
+        return TunedInputs(model, corpus, known["tuned_words"].tolist(), known["columns"].tolist())
+    return PublishedInputs(model, corpus, known["tuned_words"].tolist())
 
 
 class Reader:
-    """A network on its device, ready for the words of one corpus."""
+    """A network on its device, built to fit the given batch."""
 
-    def __init__(self, model: TrianFamily, corpus: Corpus, weights: Weights | None) -> None:
+    def __init__(self, model: TrianFamily, batch: Batch, weights: Weights | None) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         if self.device.type == "cuda":  # so that a seed repeats there too
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True, warn_only=True)
-        if weights:
-            self.tuned_words = weights["tuned_words"].tolist()
-        else:
-            forms = [word.text for word in corpus.vocabulary]
-            self.tuned_words = corpus.commonest(model.tuned_words, forms)
-        self.inputs = Inputs(model, corpus, self.tuned_words)
-        build, self.collate = NETWORKS[type(model)]
-        self.network = build(model, self.batch(corpus.examples[:1])).to(self.device)
+        build: Any = TunedNetwork if isinstance(model, Trian) else PublishedNetwork
+        self.network = build(model, self.tensors(batch)).to(self.device)
         if weights:
             names = self.network.state_dict()
             self.network.load_state_dict({name: torch.tensor(weights[name]) for name in names})
+        self.network.train(weights is None)
 
-    def batch(self, examples: Sequence[Example]) -> dict[str, Tensor]:
-        arrays = self.collate(self.inputs, examples)
-        return {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
+    def tensors(self, batch: Batch) -> Mapping[str, Tensor]:
+        return {name: torch.from_numpy(array).to(self.device) for name, array in batch.items()}
 
-    def loss(self, examples: Sequence[Example]) -> Tensor:
+    def loss(self, batch: Batch, examples: Sequence[Example]) -> Tensor:
         """Cross-entropy under a softmax over each question's answers, summed over questions."""
         questions = torch.tensor(number_questions(examples), device=self.device)
         correct = torch.tensor(np.concatenate([e.correct for e in examples]), device=self.device)
-        outputs = self.network(self.batch(examples))
+        outputs = self.network(self.tensors(batch))
         main, *others = (
             -log_softmax_within(logits, questions)[correct].sum() for logits in outputs
         )
         return main + SIDE_LOSS * sum(others)
 
-    @torch.no_grad()
-    def scores(self, examples: Sequence[Example]) -> np.ndarray:
-        return self.network.eval()(self.batch(examples))[0].cpu().numpy()
+    @torch.inference_mode()
+    def scores(self, batch: Batch) -> np.ndarray:
+        return self.network(self.tensors(batch))[0].cpu().numpy()
 
-    def weights(self) -> Weights:
-        learned = {name: value.cpu().numpy() for name, value in self.network.state_dict().items()}
-        return {**learned, "tuned_words": np.array(self.tuned_words, str)}
+
+def optimisers(model: TrianFamily, network: nn.Module) -> list[torch.optim.Optimizer]:
+    """Muon takes the layers' matrices, if it is chosen, and AdamW all the rest."""
+    layers = (layer for layer in network.modules() if not isinstance(layer, nn.Embedding))
+    own = (weight for layer in layers for weight in layer.parameters(recurse=False))
+    matrices = [w for w in own if model.optimiser == "muon" and w.dim() == 2 and min(w.shape) > 1]
+    rest = [weight for weight in network.parameters() if not any(weight is m for m in matrices)]
+    adamw = torch.optim.AdamW(rest, weight_decay=model.weight_decay, fused=True)
+    return [adamw, Muon(matrices, model.weight_decay)] if matrices else [adamw]
 
 
 def fit(model: TrianFamily, corpus: Corpus, training: Training) -> Weights:
     torch.manual_seed(training.seed)
-    reader = Reader(model, corpus, training.start)
-    parameters = list(reader.network.parameters())
-    optimiser = torch.optim.AdamW(parameters, weight_decay=model.weight_decay, fused=True)
+    known = training.start or vocabulary(model, corpus)
+    inputs: Inputs = inputs_for(model, corpus, known)
+    reader = Reader(model, inputs.batch(corpus.examples[:1]), training.start)
+    network = reader.network.train()
+    parameters, steppers = list(network.parameters()), optimisers(model, network)
     # Not each batch's own count, so that every question weighs the same.
     questions_per_passage = np.mean([example.question_count for example in corpus.examples])
 
     def step(examples: list[Example], rate: float) -> float:
-        optimiser.param_groups[0]["lr"] = rate
-        optimiser.zero_grad()
-        loss = reader.loss(examples) / (len(examples) * questions_per_passage)
+        network.zero_grad()
+        loss = reader.loss(inputs.batch(examples), examples)
+        loss = loss / (len(examples) * questions_per_passage)
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT, foreach=True)
-        optimiser.step()
+        nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT, foreach=True)
+        for optimiser in steppers:
+            for group in optimiser.param_groups:
+                group["lr"] = rate
+            optimiser.step()
         return loss.item()
 
     torch.set_flush_denormal(True)  # sharp softmaxes breed denormals, which crawl on a CPU
     losses = run_epochs(model, corpus.examples, training, step)
     torch.set_flush_denormal(False)
-    return {**reader.weights(), "losses": losses}
+    learned = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+    return {**known, **learned, "losses": losses}
 
 
-def scores(model: TrianFamily, weights: Weights, corpus: Corpus) -> np.ndarray:
-    return score_all(corpus.examples, 8, Reader(model, corpus, weights).scores)
+def scorer(model: TrianFamily, weights: Weights) -> Scorer:
+    reader = None
+
+    def scores(corpus: Corpus) -> np.ndarray:
+        nonlocal reader
+        inputs = inputs_for(model, corpus, weights)
+        reader = reader or Reader(model, inputs.batch(corpus.examples[:1]), weights)
+        score = reader.scores
+        return score_all(corpus.examples, SCORED_AT_ONCE, lambda batch: score(inputs.batch(batch)))
+
+    return scores
 
 
-def attention(model: TrianFamily, weights: Weights, corpus: Corpus) -> np.ndarray:
-    reader, seen = Reader(model, corpus, weights), []
-    reader.network.focus.register_forward_hook(lambda _, __, output: seen.append(output))
-    reader.scores(corpus.examples[:1])
-    return seen[0].flatten(1).cpu().numpy()
+def ablations(model: Trian, weights: Weights, corpus: Corpus) -> dict[str, np.ndarray]:
+    """The network reads once; only its judge hears the features again for each group."""
+    inputs, owned = inputs_for(model, corpus, weights), groups(weights["columns"].tolist())
+    reader = Reader(model, inputs.batch(corpus.examples[:1]), weights)
+
+    def scores(examples: list[Example]) -> np.ndarray:
+        rows, questions = inputs.rows(examples), number_questions(examples)
+        versions = [
+            against_rivals(muted(rows, own, questions), questions) for own in owned.values()
+        ]
+        return reader.scores({**inputs.batch(examples), "overlap": np.array(versions)}).T
+
+    found = score_all(corpus.examples, SCORED_AT_ONCE, scores)  # [answers, groups]
+    return {group: as_probabilities(own, corpus) for group, own in zip(owned, found.T)}

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from features.conceptnet import RELATIONS
 from models.trian import Trian
+from models.trian.evidence import EvidenceSelector
 from models.trian.inputs import TAG_ROWS
 from models.trian.layers import BiLSTM, Dropout, embedding, log_softmax_within
 
@@ -34,13 +35,14 @@ class TunedNetwork(nn.Module):
         self.short_lstm = BiLSTM(2 * width, model.hidden)
         self.short_pool = nn.Linear(width, 1, bias=False)
         self.passage_pool = nn.Linear(width, width)
-        self.focus = nn.Softmax(-1)
+        if model.evidence:
+            self.evidence = EvidenceSelector(width, example["by_stretch"].shape[2])
 
         self.passage_score = nn.Linear(width, width)
         self.question_score = nn.Linear(width, width)
         if model.overlap:
             self.overlap = nn.Linear(example["overlap"].shape[1], width)
-        case = (3 + 2 * model.overlap) * width
+        case = (3 + 2 * model.overlap + model.evidence) * width
         self.judge = nn.Sequential(
             nn.Linear(case, width), nn.ReLU(), self.dropout, nn.Linear(width, 1, bias=False)
         )
@@ -67,18 +69,27 @@ class TunedNetwork(nn.Module):
 
         # Encode and pool: [answers, width] each.
         inputs = torch.cat([short, drop(evidence.relu())], 1)
-        texts = self.pool(drop(self.short_lstm(inputs, batch["lengths"])), batch["lengths"])
+        short_states = drop(self.short_lstm(inputs, batch["lengths"]))
+        texts = self.pool(short_states, batch["lengths"])
         question, answer = (texts.index_select(0, batch[name]) for name in ("questions", "answers"))
         probes = self.passage_pool(question).split(answer_counts)
-        gist = torch.cat([self.focus(p @ states.T) @ states for p, states in zip(probes, passages)])
+        gist = torch.cat(
+            [(p @ states.T).softmax(1) @ states for p, states in zip(probes, passages)]
+        )
 
         # Score as TriAN does; the judge then corrects that with the overlap features.
         reading = ((self.passage_score(gist) + self.question_score(question)) * answer).sum(1)
         case = [question, answer, question * answer]
-        if self.model.overlap:
+        if self.model.evidence:
+            selected, verdict = self.evidence(short_states, tokens[halves[0] :], batch)
+            reading, case = reading + verdict, [*case, drop(selected)]
+        if self.model.overlap:  # it may come in several versions, along a first axis
             overlap = drop(self.overlap(batch["overlap"]).relu())
             case += [overlap, overlap * answer]
-        return [reading + self.judge(torch.cat(case, 1))[:, 0], reading]
+        return [
+            reading + self.judge(torch.cat(torch.broadcast_tensors(*case), -1))[..., 0],
+            reading,
+        ]
 
     def embed(self, batch: Mapping[str, Tensor]) -> Tensor:
         """[distinct words, width]"""

@@ -2,10 +2,8 @@
 
 from typing import Literal
 
-import numpy as np
-
 from features.corpus import Corpus
-from models.contract import Count, Epochs, Network, Rate, Share, Size, Training, Weights
+from models.contract import Count, Epochs, Network, Rate, Scorer, Share, Size, Training, Weights
 
 
 class Zmu(Network):
@@ -33,7 +31,7 @@ class Zmu(Network):
 
         return fit(self, corpus, training)
 
-    def scores(self, weights: Weights, corpus: Corpus) -> np.ndarray:
-        from models.zmu.training import scores
+    def scorer(self, weights: Weights) -> Scorer:
+        from models.zmu.training import scorer
 
-        return scores(self, weights, corpus)
+        return scorer(self, weights)

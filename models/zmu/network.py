@@ -38,8 +38,11 @@ class Convolutions(layers.Layer):
     """64 and 32 filters of width 3, each followed by pooling by 2."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.filters = [layers.Conv1D(n, 3, padding="same", activation="relu") for n in (64, 32)]
+        super().__init__(name="encoder")
+        self.filters = [
+            layers.Conv1D(count, 3, padding="same", activation="relu", name=name)
+            for name, count in (("first", 64), ("second", 32))
+        ]
         self.pool = layers.MaxPooling1D(2, padding="same")
 
     def prepare(self, vectors: Tensor) -> Tensor:
@@ -58,9 +61,10 @@ class Recurrence(layers.Layer):
     """An LSTM or biLSTM whose input kernel meets each distinct word once, not each token."""
 
     def __init__(self, directions: int, hidden: int) -> None:
-        super().__init__()
-        self.inputs = layers.Dense(directions * 4 * hidden)
-        self.kernel = self.add_weight((directions, hidden, 4 * hidden), "orthogonal")
+        super().__init__(name="encoder")
+        self.inputs = layers.Dense(directions * 4 * hidden, name="inputs")
+        shape = directions, hidden, 4 * hidden
+        self.kernel = self.add_weight(shape, "orthogonal", name="recurrent")
 
     def prepare(self, vectors: Tensor) -> Tensor:
         return self.inputs(vectors)
@@ -95,8 +99,8 @@ class ZmuNetwork(keras.Model):
         cnn = model.framework == "cnn"
         self.encoder = Convolutions() if cnn else Recurrence(directions, model.hidden)
         self.dropout = layers.Dropout(model.dropout)
-        self.joint = layers.Dense(2 * model.hidden, activation="relu")
-        self.score = layers.Dense(1, use_bias=False)
+        self.joint = layers.Dense(2 * model.hidden, activation="relu", name="joint")
+        self.score = layers.Dense(1, use_bias=False, name="score")
 
     def call(self, batch: dict[str, Tensor], training: bool = False) -> Tensor:
         """[answers], logits."""

@@ -13,57 +13,62 @@ import tensorflow as tf
 
 from features.corpus import Corpus, Example
 from models.batching import run_epochs, score_all
-from models.contract import Training, Weights
+from models.contract import Scorer, Training, Weights
 from models.zmu import Zmu
 from models.zmu.network import Tensor, ZmuNetwork
 from models.zmu.preprocessing import Preprocessor, frequent_words
 
+Batch = dict[str, Tensor]
+
 
 class Reader:
-    """A built network, ready for the words of one corpus."""
+    """A network, built to fit the given batch."""
 
-    def __init__(self, model: Zmu, corpus: Corpus, weights: Weights | None) -> None:
+    def __init__(self, model: Zmu, batch: Batch, weights: Weights | None) -> None:
         tf.config.experimental.enable_op_determinism()
-        self.frequent = weights["frequent"].tolist() if weights else frequent_words(model, corpus)
-        self.preprocessor = Preprocessor(model, corpus, self.frequent)
         self.network = ZmuNetwork(model)
-        batch = self.preprocessor.collate(corpus.examples[:1])
         self.network(batch)
+        # A layer's name and the variable's own, as in "joint/kernel".
+        self.variables = {
+            "/".join(v.path.split("/")[-2:]): v for v in self.network.trainable_weights
+        }
         if weights:
-            count = len(self.network.trainable_weights)
-            for number, variable in enumerate(self.network.trainable_weights):
-                variable.assign(weights[f"weight_{number}_of_{count}"])
+            for name, variable in self.variables.items():
+                variable.assign(weights[name])
         # Open shapes, so that one trace serves batches of every length.
         self.signature = {
             name: tf.TensorSpec([None] * array.ndim, array.dtype) for name, array in batch.items()
         }
         self.signature["vectors"] = tf.TensorSpec([None, batch["vectors"].shape[1]])
+        self.score = self.compiled(lambda batch: self.network(batch))
 
     def compiled(self, function: Callable[..., Tensor], *more: Any) -> Callable[..., Tensor]:
         return tf.function(function, [self.signature, *more], autograph=False)
 
-    def weights(self) -> Weights:
-        variables = self.network.trainable_weights
-        learned = {f"weight_{i}_of_{len(variables)}": v.numpy() for i, v in enumerate(variables)}
-        return {**learned, "frequent": np.array(self.frequent, str)}
+    def gradients(self, batch: Batch, correct: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """The cross-entropy under a softmax over each question's answers, and its gradients."""
+        with tf.GradientTape() as tape:
+            logits, questions = self.network(batch, training=True), batch["answer_owners"]
+            margins = logits - tf.gather(tf.boolean_mask(logits, correct), questions)
+            loss = tf.reduce_mean(tf.math.log(tf.math.segment_sum(tf.exp(margins), questions)))
+        gradients = tape.gradient(loss, list(self.variables.values()))
+        return loss, list(map(tf.convert_to_tensor, gradients))
 
 
 def fit(model: Zmu, corpus: Corpus, training: Training) -> Weights:
     keras.utils.set_random_seed(training.seed)
-    reader = Reader(model, corpus, training.start)
-    variables = reader.network.trainable_weights
+    start = training.start
+    frequent = start["frequent"].tolist() if start else frequent_words(model, corpus)
+    preprocessor = Preprocessor(model, corpus, frequent)
+    reader = Reader(model, preprocessor.collate(corpus.examples[:1]), start)
+    variables = list(reader.variables.values())
     optimiser = keras.optimizers.Adam()
     optimiser.build(variables)
 
-    def update(batch: dict[str, Tensor], correct: Tensor, rate: Tensor) -> Tensor:
-        with tf.GradientTape() as tape:
-            logits, questions = reader.network(batch, training=True), batch["answer_owners"]
-            # Cross-entropy under a softmax over each question's answers.
-            margins = logits - tf.gather(tf.boolean_mask(logits, correct), questions)
-            loss = tf.reduce_mean(tf.math.log(tf.math.segment_sum(tf.exp(margins), questions)))
+    def update(batch: Batch, correct: Tensor, rate: Tensor) -> Tensor:
+        loss, gradients = reader.gradients(batch, correct)
         optimiser.learning_rate = rate
-        gradients = map(tf.convert_to_tensor, tape.gradient(loss, variables))
-        optimiser.apply(list(gradients), variables)
+        optimiser.apply(gradients, variables)
         return loss
 
     update = reader.compiled(update, tf.TensorSpec([None], tf.bool), tf.TensorSpec([]))
@@ -71,17 +76,21 @@ def fit(model: Zmu, corpus: Corpus, training: Training) -> Weights:
 
     def step(examples: list[Example], rate: float) -> float:
         correct = np.concatenate([example.correct for example in examples])
-        return float(
-            update(reader.preprocessor.collate(examples, random), correct, np.float32(rate))
-        )
+        return float(update(preprocessor.collate(examples, random), correct, np.float32(rate)))
 
     losses = run_epochs(model, corpus.examples, training, step)
-    return {**reader.weights(), "losses": losses}
+    learned = {name: variable.numpy() for name, variable in reader.variables.items()}
+    return {**learned, "frequent": np.array(frequent, str), "losses": losses}
 
 
-def scores(model: Zmu, weights: Weights, corpus: Corpus) -> np.ndarray:
-    reader = Reader(model, corpus, weights)
-    score = reader.compiled(lambda batch: reader.network(batch))
-    return score_all(
-        corpus.examples, 16, lambda batch: score(reader.preprocessor.collate(batch)).numpy()
-    )
+def scorer(model: Zmu, weights: Weights) -> Scorer:
+    reader = None
+
+    def scores(corpus: Corpus) -> np.ndarray:
+        nonlocal reader
+        collate = Preprocessor(model, corpus, weights["frequent"].tolist()).collate
+        reader = reader or Reader(model, collate(corpus.examples[:1]), weights)
+        score = reader.score
+        return score_all(corpus.examples, 16, lambda batch: score(collate(batch)).numpy())
+
+    return scores

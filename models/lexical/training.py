@@ -1,0 +1,69 @@
+"""Fitting `Lexical`: first the word model and the neighbours, then the trees on top."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+
+from features.columns import as_rows
+from features.corpus import Corpus
+from models.contests import contests, shuffled_stories
+from models.contract import Training, Weights
+from models.lexical import Lexical, neighbours, trees, words
+from models.lexical.stack import WORD_MODEL, tree_inputs
+
+INNER_FOLDS = 5
+
+
+def fit(model: Lexical, corpus: Corpus, training: Training) -> Weights:
+    stories = shuffled_stories(corpus, training.seed)
+    weights, word_scores = _fit_words(corpus, stories % INNER_FOLDS, model.word_penalty)
+    training.advance(0.3)
+
+    weights |= neighbours.remember(corpus, stories)
+    votes = neighbours.Neighbours(weights, model.neighbours).consult(corpus, stories)
+    columns = {WORD_MODEL: word_scores, **model.features(corpus), **votes}
+    inputs = tree_inputs(as_rows(columns, list(columns)), corpus.questions)
+    training.advance(0.2)
+
+    boosting = HistGradientBoostingClassifier(
+        max_iter=model.trees,
+        max_leaf_nodes=model.leaves,
+        learning_rate=model.learning_rate,
+        min_samples_leaf=min(40, 1 + len(inputs) // 20),
+        l2_regularization=10,
+        max_features=0.2,
+        max_bins=63,
+        early_stopping=False,
+        random_state=training.seed,
+    ).fit(inputs, corpus.correct)
+    training.advance(0.5)
+    return {**weights, **trees.export(boosting), "columns": np.array(list(columns))}
+
+
+def _fit_words(corpus: Corpus, folds: np.ndarray, penalty: float) -> tuple[Weights, np.ndarray]:
+    """The word model, and each answer's score by one that never saw its fold [examples].
+
+    The trees must see the word model as it does on new stories.
+    """
+    crosses = words.crosses(corpus)
+    columns = np.unique(crosses.indices)
+    crosses = crosses[:, columns]
+    right, wrong = contests(corpus)
+    margins = crosses[right] - crosses[wrong]
+    folds, held_out = folds[corpus.owners], np.zeros(crosses.shape[0])
+    for fold in np.unique(folds):
+        if (seen := folds[wrong] != fold).any():
+            held_out[folds == fold] = crosses[folds == fold] @ _regress(margins[seen], penalty)
+    return {"word_columns": columns, "word_weights": _regress(margins, penalty)}, held_out
+
+
+def _regress(margins: sparse.csr_matrix, penalty: float) -> np.ndarray:
+    """Weights under which each row, a right answer minus a wrong one, scores above zero."""
+    if margins.shape[0] == 1:
+        margins, penalty = sparse.vstack([margins, margins]), 2 * penalty
+    signs = np.resize([1, -1], margins.shape[0])  # the solver wants to see both classes
+    regression = LogisticRegression(
+        C=1 / penalty, solver="liblinear", dual=True, fit_intercept=False, tol=0.01, random_state=0
+    )
+    return regression.fit(sparse.diags(signs * 1.0) @ margins, signs).coef_[0]
