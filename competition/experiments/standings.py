@@ -130,7 +130,7 @@ def _settings(run: StoredRun) -> dict[str, Any]:
     members = [member.description for member in run.manifest.members]
     counts = Counter(member["name"] for member in members)
     flat = {"models": " ".join(f"{n}×{name}" if n > 1 else name for name, n in counts.items())}
-    values = defaultdict(list)
+    values: dict[str, list[Any]] = defaultdict(list)
     for member in members:
         for name, value in member["settings"].items():
             if value not in (seen := values[f"{member['name']}.{name}"]):
