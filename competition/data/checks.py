@@ -11,7 +11,7 @@ from features.runtime.errors import UserError
 
 # answer.txt has no quoting, and a spreadsheet would run an id that looks like a formula.
 GOOD_ID = re.compile(r'-?\d{1,300}|(?![=+@-])[^,;"\x00-\x1f\x7f-\x9f]{1,300}')
-TYPOGRAPHY = {"‘": "'", "’": "'", "“": '"', "”": '"', "\u200b": "", "\ufeff": "", "\0": " "}
+TYPOGRAPHY = {"‘": "'", "’": "'", "“": '"', "”": '"', "\u200b": "", "\ufeff": ""}
 TYPOGRAPHIC = re.compile("|".join(TYPOGRAPHY))
 
 
@@ -19,7 +19,8 @@ def tidy(text: str) -> str:
     """The same text however an editor spelled its spaces, quotes and accents."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.encode().decode())  # refuses lone surrogates
-    return " ".join(TYPOGRAPHIC.sub(lambda match: TYPOGRAPHY[match[0]], text).split())
+        text = TYPOGRAPHIC.sub(lambda match: TYPOGRAPHY[match[0]], text)
+    return " ".join(text.replace("\0", " ").split())
 
 
 def checked(source: Iterable[Passage]) -> list[Passage]:

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from competition.data.checks import tidy
 from competition.data.offers import Offer
 from competition.data.roles import LABELS, Roles, ending
-from competition.data.table import Table, key
+from competition.data.table import Table, key, whole
 from features.runtime.errors import UserError
 
 Reading = Callable[[str, Offer], int | None]  # the position that a label means, if any
@@ -19,7 +19,7 @@ def _bare(label: str) -> str:
     """The letter or number in "B", "(b)", "Option B" or "2.0"."""
     if len(label) == 1:
         return label.lower()
-    label = re.sub(r"(?<=\d)[.,]0*$", "", label)
+    label = whole(label)
     return label.lower() if label.startswith("-") else ending(label) or key(label)
 
 

@@ -92,8 +92,3 @@ def to_json_lines(passages: Sequence[Passage]) -> str:
         for passage, question in questions_of(passages)
     )
     return "".join(json.dumps(record) + "\n" for record in records)
-
-
-def from_json_lines(text: str) -> Iterator[Passage]:
-    table = tabular.from_json_lines(text)
-    return passages(table, assign(table, {}))

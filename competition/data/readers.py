@@ -1,5 +1,6 @@
 """One way in for every data file."""
 
+import gc
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -61,7 +62,7 @@ def from_table(table: Table, labelled: bool, columns: roles.Given, name: str) ->
 @contextmanager
 def reading(place: object) -> Iterator[None]:
     """Like `files.naming`, but also for data of a shape that no reader expects."""
-    with files.naming(place):
+    with files.naming(place), _without_garbage_collection():
         try:
             yield
         except UnicodeError:
@@ -70,6 +71,18 @@ def reading(place: object) -> Iterator[None]:
             raise UserError(f"broken JSON, {error}; mend it there") from error
         except (LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
             raise UserError(f"unexpected layout ({error!r}); see docs/data.md") from error
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """It would take half the time, rescanning millions of new cells that all stay in use."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _open(path: Path, part: str, labelled: bool, given: roles.Given) -> Table | Iterable[Passage]:

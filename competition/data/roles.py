@@ -14,7 +14,7 @@ Roles = dict[str, list[str]]  # role -> columns
 
 # The names that data sets use. Where a role takes one column, an earlier name wins.
 NAMES = {
-    "passage": "passage context article story paragraph dialogue ctx",
+    "passage": "passage context article story paragraph passage_text text dialogue ctx",
     "question": "question prompt stem question_stem question_text query",
     "passage_id": "passage_id example_id story_id article_id context_id dialogue_id",
     "question_id": "question_id qid id",
@@ -152,7 +152,8 @@ def _refuse_if_doubtful(table: Table, column: str, roles: Roles, settled: set[st
         return any(difflib.get_close_matches(word, names, cutoff=0.8) for word in words)
 
     nameless = len(key(column)) == 1 or words == ["unnamed"]
-    is_index = column == next(iter(table.columns)) and str(cells[0]).isdigit()
+    leading = itertools.takewhile(lambda name: name not in roles["question"], table.columns)
+    is_index = column in leading and str(cells[0]).isdigit()  # as pandas and R save one
     is_prose = any(len(str(cell).split()) >= PROSE for cell in cells[:20])
     if resembles(LIKE_LABEL) and "label" not in settled:
         what, fix = "the right answers", f"label={column}"

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from competition.data import limits
 from competition.data.readers import read
-from features import copies, resources
+from features import copies
+from features.downloads import download
 from features.records import Passage
 from features.runtime import cache, progress
 from features.runtime.errors import UserError
@@ -82,6 +84,8 @@ def folds(passages: Sequence[Passage], count: int, _seed: int = 0) -> np.ndarray
 
     They depend on the passages alone, so that any two runs on them can be compared and blended.
     """
+    if not 2 <= count <= limits.FOLDS:
+        raise UserError(f"--folds {count} is outside the limits, 2 to {limits.FOLDS}")
     stories = copies.stories([passage.texts for passage in passages])
     sizes = np.bincount(stories, [len(passage.questions) for passage in passages])
     if len(sizes) < count:
@@ -101,7 +105,7 @@ def _mcscript_files(data: File | None) -> list[Path]:
         return [(SAMPLE if data == "sample" else Path(data)) / name for name in CHECKSUMS]
     advice = "pass --data DIR with the three MCScript files, or try --data sample"
     return [
-        resources.download(ADDRESS + name, sha256, cache.folder("downloads") / name, advice)
+        download(ADDRESS + name, sha256, cache.folder("downloads") / name, advice)
         for name, sha256 in CHECKSUMS.items()
     ]
 

@@ -40,6 +40,12 @@ def same(name: str, other: str) -> bool:
     return key(name).replace("_", "") == key(other).replace("_", "")
 
 
+def whole(number: str) -> str:
+    """2 for what a program saved as 2.0 or 2.000e+00; any other text as it is."""
+    match = re.fullmatch(r"(-?\d+)(?:[.,]0*)?(?:[eE]\+?0+)?", number)
+    return match[1] if match else number
+
+
 def text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell.strip()

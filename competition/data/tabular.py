@@ -29,14 +29,21 @@ def from_text(content: str, is_header: IsHeader) -> Table:
         for delimiter in DELIMITERS
     ]
     start, _, delimiter = _header(candidates, is_header)
-    try:
-        lines = _parse(content, start, delimiter, csv.QUOTE_MINIMAL)
-    except UserError:
-        if delimiter != "\t":
-            raise
-        # Google Sheets quotes no cell of a TSV, so a quotation mark is part of the text.
-        lines = _parse(content, start, delimiter, csv.QUOTE_NONE)
+    quoted = delimiter != "\t" or _has_quoting(content, start)
+    lines = _parse(content, start, delimiter, csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE)
     return _below_header(lines, "line")
+
+
+def _has_quoting(tsv: str, start: int) -> bool:
+    """Google Sheets quotes no cell of a TSV, so its quotation marks belong to the text.
+
+    Taken as quoting, they break the parse or swallow the end of a row.
+    """
+    try:
+        lines = _parse(tsv, start, "\t", csv.QUOTE_MINIMAL) if '"' in tsv else []
+    except UserError:
+        return False
+    return not any("\t" in cell and "\n" in cell for _, cells in lines for cell in cells)
 
 
 def _lines(content: str) -> Iterable[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from competition.data import files, tabular
-from competition.data.table import Table, key
+from competition.data.table import Table, key, whole
 from competition.scoring import matching
 from competition.scoring.sheet import Sheet
 from features.records import Passage
@@ -69,8 +69,8 @@ def read(file: str | Path, passages: Sequence[Passage]) -> Template:
 
 
 def listed(cell: str) -> list[str]:
-    """The names in a cell. A spreadsheet may have made 2.0 of 2."""
-    return [name.removesuffix(".0") for name in cell.split()]
+    """The names of answers in a cell."""
+    return [whole(name) for name in cell.split()]
 
 
 def _table(text: str) -> tuple[Table, bool]:
