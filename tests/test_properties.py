@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from competition.data import quizzes, splits
+from competition.data import splits
 from competition.data.checks import tidy
+from competition.data.frames import to_frame
 from competition.data.readers import read
 from competition.scoring import submission
 from competition.scoring.marking import mark
@@ -35,7 +36,7 @@ def data_sets(draw):
     return [
         Passage(
             name,
-            draw(texts.filter(bool)),
+            draw(texts),
             tuple(draw(questions(q)) for q in draw(id_lists(1, 3))),
             draw(texts),
         )
@@ -48,11 +49,27 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("properties")
 
 
+WRITERS = {
+    "csv": lambda frame, path: frame.to_csv(path),
+    "txt": lambda frame, path: frame.assign(answers=frame.answers.map(as_array)).to_csv(path),
+    "tsv": lambda frame, path: frame.to_csv(path, sep="\t", index=False),
+    "json": lambda frame, path: frame.to_json(path, orient="records"),
+    "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "parquet": lambda frame, path: frame.to_parquet(path),
+}
+
+
+def as_array(answers):
+    return np.array(answers, object)
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
 @given(data_sets(), st.booleans())
-def test_any_data_set_survives_writing_and_reading(folder, passages, labelled):
-    passages = passages if labelled else [passage.unlabelled() for passage in passages]
-    (folder / "data.jsonl").write_text(quizzes.to_json_lines(passages))
-    assert read(folder / "data.jsonl") == passages
+def test_any_data_set_survives_writing_and_reading(folder, suffix, passages, labelled):
+    frame = to_frame(passages if labelled else [passage.unlabelled() for passage in passages])
+    frame["question"] += "?"  # a sheet cannot hold an empty one
+    WRITERS[suffix](frame, path := folder / f"data.{suffix}")
+    assert to_frame(read(path, columns={"label_from_0": "label"})).equals(frame)
 
 
 @given(data_sets(), st.integers(0, 99))

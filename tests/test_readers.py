@@ -86,6 +86,8 @@ def test_quiz():
         relabel("A", "b", "C"),
         relabel("1", "2", "3"),
         relabel("0.0", "1.0", "2.0"),
+        relabel("0.000e+00", "1.000e+00", "2E+00"),
+        relabel("(a)", "B.", "Option C"),
         relabel("a towel", "Yes", "None"),
     ],
 )
@@ -131,6 +133,8 @@ def test_dream_and_mctest(saved):
     assert key(read(saved("d.json", json.dumps([[["M: Hi."], [item], "1-2"]])))) == ["1-2,0,2"]
     story = saved("mc.tsv", "mc500.dev.0\tAuthor\tOne.\\newlineTwo." + "\tone: q\tw\tx\ty\tz" * 4)
     assert not is_labelled(read(story))
+    with pytest.raises(UserError, match=r"right answers are in mc\.ans"):
+        read(story, labelled=True)
     saved("mc.ans", "A\tB\tC\tD\r\n")
     (passage,) = read(story)
     assert [question.right for question in passage.questions] == [0, 1, 2, 3]
@@ -147,6 +151,7 @@ def test_race_is_read_in_parts_and_never_unpacked(saved, tmp_path):
     (tmp_path / "RACE" / "middle").mkdir(parents=True)
     saved("RACE/middle/1.txt", json.dumps(RACE))
     assert key(read(tmp_path / "RACE")) == ["m1,0,1"]
+    assert key(read(tmp_path / "RACE/middle/1.txt")) == ["m1,0,1"]
 
 
 @pytest.mark.parametrize(
@@ -214,6 +219,8 @@ def test_size_is_counted_after_unzipping(saved, monkeypatch):
         ("mcscript/test-data.xml", 2797),
         ("mcscript-extra/trial-data.json", 342),
         ("mcscript-extra/dev-typed.json.gz", 1411),
+        ("socialiqa/socialiqa-train-dev.zip:dev", 1954),
+        ("cosmosqa/valid.csv", 2985),
         ("dream/dev.json", 2040),
         ("mctest/mc500.dev.tsv", 200),
         ("race/RACE.tar.gz:dev/middle", 1436),

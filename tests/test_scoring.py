@@ -1,12 +1,14 @@
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
 import pytest
-from conftest import INPUTS
+from conftest import INPUTS, ROOT
 
 from competition.data.readers import read
 from competition.scoring.sheet import Sheet
-from competition.scoring.submission import read_probabilities
+from competition.scoring.submission import answer_ids, read_probabilities, write_probabilities
 from features.runtime.errors import UserError
 
 GOLD = INPUTS / "odd-but-valid.xml"
@@ -48,9 +50,31 @@ def test_a_participants_answers(mcscript, real_data):
 def test_intervals_resample_passages(sample):
     sheet = Sheet(sample["train"])
     clustered = sheet.score((sheet.passages % 2).astype(float))
-    scattered = sheet.score((np.arange(len(sheet.passages)) % 2).astype(float))
+    scattered = sheet.score(np.random.default_rng(0).permutation(sheet.passages % 2))
     assert clustered.accuracy == scattered.accuracy == 0.5
-    assert clustered.high - clustered.low > 0.3 > 0.1 > scattered.high - scattered.low
+    assert clustered.high - clustered.low > 1.5 * (scattered.high - scattered.low)
+
+
+def test_few_or_uniform_passages_give_no_interval(sample):
+    for passages, hits in (
+        (sample["train"][:4], lambda ids: ids % 2),
+        (sample["train"], np.ones_like),
+    ):
+        sheet = Sheet(passages)
+        score = sheet.score(hits(sheet.passages))
+        assert (score.low, score.high) == (None, None)
+
+
+def test_one_passage_proves_no_difference(sample):
+    sheet = Sheet(sample["train"][:1])
+    difference = sheet.difference(np.ones(len(sheet.asked)))
+    assert (difference.gain, difference.low, difference.p) == (1, None, 1)
+
+
+def test_log_loss_stays_finite():
+    sheet = Sheet(read(INPUTS / "quiz.csv"))
+    probabilities = np.array([0.5, 0.5, 0, 1, 1, 0, 0])
+    assert sheet.log_loss(probabilities) == pytest.approx(np.log(2 * 1e15) / 3)
 
 
 def test_outside_probabilities_join_by_id(tmp_path):
@@ -72,3 +96,30 @@ def test_bad_outside_probabilities(tmp_path, last, message):
     (tmp_path / "p.csv").write_text(ROWS + last)
     with pytest.raises(UserError, match=message):
         read_probabilities(tmp_path / "p.csv", read(INPUTS / "quiz.csv"))
+
+
+def test_predictions_for_other_questions_are_not_blended(sample, tmp_path):
+    """Training and test passages both count from 0, so the ids alone would fit."""
+    count = len(answer_ids(sample["train"]))
+    halves, path = np.full(count, 0.5), tmp_path / "p.csv"
+    write_probabilities(path, sample["train"], halves)
+    with pytest.raises(UserError, match="about another file"):
+        read_probabilities(path, sample["train"][:5])
+    write_probabilities(path, sample["train"], halves, fold=np.zeros(count, int))
+    with pytest.raises(UserError, match="predicts training questions"):
+        read_probabilities(path, sample["train"])
+    assert len(read_probabilities(path, sample["train"], out_of_fold=True)) == count
+
+
+def test_users_text_cannot_command_the_terminal(refusal, tmp_path):
+    (tmp_path / "a.txt").write_text("12,\x1b[2J\x9b\u202e,1", encoding="utf-8")
+    assert r"12,\x1b[2J\x9b\u202e" in refusal("score", tmp_path / "a.txt", "--gold", GOLD)
+
+
+def test_scoring_loads_no_large_library():
+    code = "import sys, competition.commands.score as s; s.run(s.Path(sys.argv[1]), sys.argv[2])"
+    files = INPUTS / "quizzes" / "answers.txt", INPUTS / "quizzes" / "plain.csv"
+    command = [sys.executable, "-c", f"{code}; print(*sys.modules)", *files]
+    loaded = subprocess.check_output(command, cwd=ROOT, text=True).split()
+    assert "(4/4)" in loaded
+    assert not {"pandas", "pyarrow", "scipy", "sklearn"}.intersection(loaded)

@@ -5,8 +5,10 @@ from dataclasses import replace
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+from conftest import INPUTS
 
 from competition.data import splits
+from competition.data.readers import read
 from features.copies import without_copies
 from features.runtime.errors import UserError
 
@@ -24,6 +26,42 @@ from features.runtime.errors import UserError
 def test_copies_of_held_out_passages_are_left_out(sample, disguise):
     copies = [replace(passage, text=disguise(passage.text)) for passage in sample["test"]]
     assert without_copies([*copies, *sample["train"]], sample["test"]) == sample["train"]
+
+
+@pytest.mark.parametrize("count", [99, 100, 400])
+def test_near_copies_are_left_out_however_many(sample, count):
+    story = sample["test"][0]
+    copies = [replace(story, text=f"{story.text} That was day {day}.") for day in range(count)]
+    assert without_copies([*sample["train"], *copies], sample["test"]) == sample["train"]
+
+
+def test_a_shared_opening_does_not_make_one_story(sample):
+    opening = "Read the following story and answer the questions below it. "
+    train = [replace(passage, text=opening + passage.text) for passage in sample["train"]]
+    assert (
+        without_copies(
+            train, [replace(sample["test"][0], text=opening * 2 + sample["test"][0].text)]
+        )
+        == train
+    )
+
+
+def test_questions_without_a_passage_go_by_their_words():
+    train = read(INPUTS / "kaggle" / "train.csv")
+    (question,) = train[0].questions
+    again = replace(question, text=question.text.upper(), answers=question.answers[::-1])
+    copy = replace(train[0], id="copy", questions=(again,))
+    assert without_copies(train, [copy]) == train[1:]
+    folds = splits.folds([*train, copy], 5)
+    assert folds[0] == folds[-1]
+    assert len(set(folds)) == 5
+
+
+def test_one_passage_in_two_files_stays_in_one_fold(sample):
+    train = splits.joined([sample["train"], sample["train"]])
+    assert len({passage.id for passage in train}) == len(train)
+    first, second = splits.folds(train, 5).reshape(2, -1)
+    assert first.tolist() == second.tolist()
 
 
 def test_the_trial_file_leaks(real_data, capsys):

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import webencodings
 
@@ -47,7 +47,8 @@ def suffix(path: File) -> str:
 
 def beside(path: File, ending: str) -> File:
     """The file in the same folder whose name has this ending in place of the suffix."""
-    return path.parent / (Path(path.name.removesuffix(".gz")).stem + ending)
+    folder = cast(File, path.parent)
+    return folder / (Path(path.name.removesuffix(".gz")).stem + ending)
 
 
 def read_bytes(path: File) -> bytes:

@@ -1,6 +1,5 @@
 """Which answer a table's labels point at."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from string import ascii_lowercase
@@ -79,7 +78,7 @@ def _positions(table: Table, role: str, column: str, offers: Sequence[Offer]) ->
         positions = {}
         for row, label in labels.items():
             position, texts = reading(label, offers[row]), offers[row].texts
-            if position not in range(len(texts)) or texts[position] is None:
+            if position is None or position not in range(len(texts)) or texts[position] is None:
                 break
             positions[row] = position
         return positions

@@ -16,6 +16,7 @@ POSITIONS = [str(position) for position in range(limits.ANSWERS_PER_QUESTION)]
 QUOTED = r"'[^'\\]*(?:\\.[^'\\]*)*'" + r'|"[^"\\]*(?:\\.[^"\\]*)*"'
 # NumPy prints arrays without commas, and pandas saves them so: ['soup' 'milk'].
 NEIGHBOURING_STRINGS = re.compile(rf"({QUOTED})(\s+(?=['\"]))?")
+PLAIN_LIST = re.compile(r"""\[(?:(?:'[^'\\]*'|"[^"\\]*"),?\s*)+\]""")
 NUMPY_WRAPPING = re.compile(r"\barray\((?=\[)|(?<=\]),\s+dtype=object\)")
 
 
@@ -97,6 +98,8 @@ def _from_lists(table: Table, column: str, id_column: str | None) -> list[Offer]
 def _parsed(cell: Any) -> Any:
     """A list or an object as it was before JSON, Python or NumPy printed it into a cell."""
     if isinstance(cell, str):
+        if PLAIN_LIST.fullmatch(cell):  # most are, and this is much faster
+            return [quoted[1:-1] for quoted in re.findall(QUOTED, cell)]
         with suppress(ValueError):
             return JSON.decode(cell)
         with suppress(ValueError, SyntaxError, MemoryError):

@@ -4,9 +4,9 @@ import functools
 import json
 from collections.abc import Iterator, Sequence
 
-from competition.data import labels, offers, tabular
+from competition.data import labels, offers
 from competition.data.checks import tidy
-from competition.data.roles import Roles, assign
+from competition.data.roles import Roles
 from competition.data.table import Table
 from features.records import Answer, Passage, Question, questions_of
 from features.runtime.errors import UserError

@@ -46,9 +46,6 @@ def load(
     columns: Mapping[str, str] | None = None,
 ) -> Splits:
     """The arguments are the command line's options."""
-    if data and not isinstance(data, str | Path):  # a whole Request
-        names = "data", "train", "dev", "test", "train_on_dev", "pretrain"
-        return load(**{name: getattr(data, name) for name in names})
     if data or not train:
         usual_train, usual_dev, usual_test = _mcscript_files(data)
         train, dev, test = train or [usual_train], dev or usual_dev, test or usual_test
@@ -79,7 +76,7 @@ def separated(
     return Splits(train, list(dev), list(test), list(pretrain))
 
 
-def folds(passages: Sequence[Passage], count: int, _seed: int = 0) -> np.ndarray:
+def folds(passages: Sequence[Passage], count: int) -> np.ndarray:
     """[passages], each one's fold. Copies of a story stay together; folds get similar sizes.
 
     They depend on the passages alone, so that any two runs on them can be compared and blended.

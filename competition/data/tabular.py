@@ -14,7 +14,8 @@ from features.runtime.errors import UserError
 
 HEADER_WITHIN = 20  # lines; spreadsheets often open with a title
 DELIMITERS = ",;\t|"
-JSON = json.JSONDecoder(parse_float=str)  # 1.50 stays as it was written
+# 1.50 stays as it was written, and NaN is a blank.
+JSON = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None)
 
 Line = tuple[int, Sequence[Any]]  # its number and its cells
 IsHeader = Callable[[list[str]], bool]  # of a line's cells, each as its `key`
