@@ -28,6 +28,7 @@ class Package:
     sha256: str
     prefix: str  # the folder inside the archive that holds the data
     keep: tuple[str, ...] = ("",)
+    last: str | None = None  # the last file to keep, after which unpacking can stop
 
 
 def download(url: str, sha256: str, target: Path, advice: str) -> Path:
@@ -125,12 +126,14 @@ def _fetch(package: Package) -> Files:
         cache.folder("downloads") / Path(package.file).name,
         "check the network, or set MCSCRIPT_MIRROR to the address of a conda-forge mirror",
     )
-    wanted = tuple(package.prefix + part for part in package.keep)
     with progress.task(f"Unpacking {package.name}"):
         for tar, entry in _entries(archive):
-            if entry.isfile() and entry.name.startswith(wanted):
-                content = cast(IO[bytes], tar.extractfile(entry))
-                yield entry.name.removeprefix(package.prefix), content
+            if entry.isfile() and entry.name.startswith(package.prefix):
+                name = entry.name.removeprefix(package.prefix)
+                if name.startswith(package.keep):
+                    yield name, cast(IO[bytes], tar.extractfile(entry))
+                if name == package.last:
+                    break
     archive.unlink()
 
 

@@ -27,13 +27,16 @@ SPACY = Package(
     "site-packages/en_core_web_lg/en_core_web_lg-3.8.0/",
 )
 WORDNET, WORD2VEC = "corpora/wordnet/", "models/word2vec_sample/"
+WORD2VEC_FILE = WORD2VEC + "pruned.word2vec.txt"
 NLTK = Package(
     "nltk_data",
     "linux-64/nltk_data-2022.05.27-ha770c72_0.tar.bz2",
     "d29646b53ef23631c7ce77058ef4523531b31b307e960c5225a4af2c0690ef3e",
     "lib/nltk_data/",
-    (WORDNET, WORD2VEC),
+    keep=(WORDNET, WORD2VEC),
+    last=WORD2VEC_FILE,
 )
+# Of the files that we keep of it, joined in the order of their names.
 KEPT_SHA256 = "505d4854a388f193b3427b4a1be776772956e55df9b4485e19960aa66bd63fdc"
 
 # NLTK's English list of 2022. It differs from one edition of the data to the next.
@@ -164,4 +167,4 @@ def wordnet() -> Any:
 
 
 def word2vec_sample() -> Path:
-    return nltk_folder() / WORD2VEC / "pruned.word2vec.txt"
+    return nltk_folder() / WORD2VEC_FILE
