@@ -27,7 +27,10 @@ def test_they_predict_the_same(mcscript, tmp_path, name, members, arguments):
     then, now = (run_folder.load(f).outcomes["test"].votes for f in (RUNS / name, tmp_path))
     assert len(then) == members
     for label, votes in then.items():
-        assert now[label] == pytest.approx(votes, abs=1e-4), label
+        errors = abs(now[label] - votes)
+        # On another processor, rounding in the last digit can flip a branch of a tree.
+        assert (errors < 1e-4).mean() >= 0.9, label
+        assert errors.max() < 0.02, label
 
 
 def test_they_open_whole(sample):

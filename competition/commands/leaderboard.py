@@ -33,9 +33,9 @@ def show(folders: Iterable[Path], show_test: bool = False) -> list[list[Row]]:
 
 def _print(rows: Sequence[Row]) -> None:
     ranked_by = f"{terminal.SPLIT_NAMES[rows[0]['split']]} (95% interval)"
-    terminal.print_table(
-        ["run", ranked_by, "log loss", "gap to the best", "dev", "test", "training", "differs in"],
-        (
+    terminal.print_with_settings(
+        ["run", ranked_by, "log loss", "gap to the best", "dev", "test", "time"],
+        [
             [
                 row["run"],
                 terminal.interval(row),
@@ -46,7 +46,7 @@ def _print(rows: Sequence[Row]) -> None:
                 spelled(row["settings"]),
             ]
             for place, row in enumerate(rows)
-        ),
+        ],
     )
 
 

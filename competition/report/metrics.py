@@ -50,7 +50,10 @@ def differing(own: Mapping[str, Any], others: Sequence[Mapping[str, Any]]) -> di
 
 
 def spelled(settings: Mapping[str, Any]) -> str:
-    return " ".join(f"{name}={value}" for name, value in settings.items())
+    return " ".join(
+        f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}"
+        for name, value in settings.items()
+    )
 
 
 def _by_fold(run: Run, outcome: Outcome, sheet: Sheet, folds: np.ndarray) -> Metrics:

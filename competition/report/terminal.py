@@ -13,6 +13,7 @@ from competition.scoring.sheet import Difference
 from features.runtime.errors import printable
 
 SPLIT_NAMES = {"oof": "out-of-fold", "dev": "dev", "test": "test"}
+LONGEST_NAME = 30
 
 
 def console() -> Console:
@@ -25,14 +26,33 @@ def console() -> Console:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Piped, it is a Markdown table. A column with nothing in it is left out."""
-    screen, cells = console(), [[printable(cell) for cell in row] for row in rows]
-    filled = [any(column) for column in zip(*cells)]
-    table = Table(box=box.SIMPLE_HEAD if screen.is_terminal else box.MARKDOWN)
-    for title in compress(header, filled):
-        table.add_column(title, overflow="fold")
-    for row in cells:
-        table.add_row(*compress(row, filled))
-    screen.print(table)
+    console().print(_table(header, list(rows)))
+
+
+def print_with_settings(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Each row ends in its settings. Where they would crowd the figures, they are listed below."""
+    screen, table = console(), _table([*header, "differs in"], rows)
+    if screen.measure(table).maximum < screen.width:
+        screen.print(table)
+        return
+    print_table(header, (row[:-1] for row in rows))
+    for name, *_, settings in rows:
+        if settings:
+            print(printable(f"{name}: {settings}"))
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
+    table = Table(box=box.MARKDOWN)
+    if console().is_terminal:
+        table = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False)
+    filled = [any(column) for column in zip(*rows)]
+    for number, title in enumerate(compress(header, filled)):
+        # The first column names the row, and stays on one line unless it would leave no room.
+        whole = number == 0 and all(len(row[0]) <= LONGEST_NAME for row in rows)
+        table.add_column(title, overflow="fold", no_wrap=whole)
+    for row in rows:
+        table.add_row(*map(printable, compress(row, filled)))
+    return table
 
 
 def interval(score: Mapping[str, Any] | None) -> str:
@@ -83,7 +103,7 @@ def _print_scores(systems: Metrics, splits: Sequence[str]) -> None:
         loss = f"{system[first]['log_loss']:.3f}" if best else ""
         time = duration(system.get("seconds"))
         rows.append([label, best, loss, *others, time, system.get("differs", "")])
-    print_table(["member", titles[0], "log loss", *titles[1:], "time", "differs in"], rows)
+    print_with_settings(["member", titles[0], "log loss", *titles[1:], "time"], rows)
     for label, system in scored.items():
         if (ties := system.get(first, {}).get("ties", 0)) > 0.005:
             print(printable(f"{label} ties on {ties:.1%} of the {SPLIT_NAMES[first]} questions."))
