@@ -37,6 +37,10 @@ def filled(tmp_path):
     ("sample", "expected"),
     [
         ("id,answer\n1e3,A\n007,A\nb#1,A", "id,answer\n1e3,C\n007,B\nb#1,A\n"),
+        (
+            "id,note,label\n007,=1,A\nb#1,,A\n1e3,-2,A",
+            "id,note,label\n007,'=1,B\nb#1,,A\n1e3,-2,C\n",
+        ),
         ("Key;ID\na;007\na;B#1\na;1e3", "Key,ID\nb,007\na,B#1\nc,1e3\n"),
         ("id,label\n007,0\nb#1,0\n1e3,0", "id,label\n007,1\nb#1,0\n1e3,2\n"),
         ("id,label\n007,1\nb#1,2\n1e3,3", "id,label\n007,2\nb#1,1\n1e3,3\n"),
@@ -78,6 +82,7 @@ def test_questions_without_ids_go_by_their_rows(filled, sample, expected):
         ("id,y\n007,\nb#1,\n1e3,", "names no answers"),
         ("id,y\n007,0.5\nb#1,0.5\n1e3,0.5", "0.5 are not names"),
         ("id,A,B\n007,0,0\nb#1,0,0\n1e3,0,0", "do not match the answers"),
+        ("id\n007\nb#1\n1e3", "0 columns that could hold the chosen answer"),
         ("3\n1\n", "2 rows for 3 questions"),
         ("", "empty"),
     ],

@@ -39,9 +39,9 @@ def mark(path: Path, gold: Sequence[Passage]) -> Marks:
         is_zip = path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)
         lines = _lines(_zipped_answers(path) if is_zip else files.read_text(path))
         header = [key(cell) for cell in lines[0][1]] if lines else []
-        if header == submission.COLUMNS[:3]:
+        if re.fullmatch(r"\w+ question\w* answer\w*", " ".join(header)):
             return _of_hits(_answer_hits(lines[1:], gold))
-        if is_zip or _is_answer_txt(lines):
+        if is_zip or _is_answer_txt(lines, gold):
             return _of_hits(_answer_hits(lines, gold))
     if header == submission.COLUMNS:
         return _of_hits(Sheet(gold).hits(submission.read_probabilities(path, gold)))
@@ -50,10 +50,12 @@ def mark(path: Path, gold: Sequence[Passage]) -> Marks:
         return _of_names(filled) if filled.depth else _of_probabilities(filled)
 
 
-def _is_answer_txt(lines: list[Line]) -> bool:
+def _is_answer_txt(lines: list[Line], gold: Sequence[Passage]) -> bool:
     """Three cells to a line and no header, which would name an id."""
     opening = [cells for _, cells in lines[:20]]
-    has_header = any(key(cell).endswith("id") for cells in opening for cell in cells)
+    ids = {passage.id for passage in gold}
+    others = (cell for cells in opening if cells[0] not in ids for cell in cells)
+    has_header = any(key(cell).endswith("id") for cell in others)
     return not has_header and (not opening or any(len(cells) == 3 for cells in opening))
 
 

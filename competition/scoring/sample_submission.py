@@ -15,6 +15,9 @@ from competition.scoring.sheet import Sheet
 from features.records import Passage
 from features.runtime.errors import UserError
 
+PREDICTION = re.compile("pred|answer|label|target|choice", re.IGNORECASE)
+FORMULA = re.compile(r"[=+@]|-(?![\d.]+$)")
+
 
 @dataclass(frozen=True)
 class Template:
@@ -34,9 +37,9 @@ class Template:
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, self.table.columns, lineterminator="\n")
             if self.has_header:
-                writer.writerow({name: _heading(name) for name in self.table.columns})
+                writer.writerow({name: _inert(name) for name in self.table.columns})
             for row, question in enumerate(self.questions):
-                cells = {name: column[row] for name, column in self.table.columns.items()}
+                cells = {name: _inert(column[row]) for name, column in self.table.columns.items()}
                 writer.writerow(cells | self._cells(rankings[question], probabilities))
 
     def _cells(self, ranking: np.ndarray, probabilities: np.ndarray) -> dict[str, str]:
@@ -51,7 +54,7 @@ def read(file: str | Path, passages: Sequence[Passage]) -> Template:
     with files.naming(file):
         table, has_header = _table(files.read_text(Path(file)))
         id_columns = _id_columns(table)
-        targets = [name for name in table.columns if name not in id_columns]
+        targets = _targets([name for name in table.columns if name not in id_columns])
         questions = matching.questions(table, id_columns, passages)
         if len(targets) == 1:
             cells = list(map(listed, table.texts(targets[0])))
@@ -88,16 +91,17 @@ def _is_header(keys: list[str]) -> bool:
     return any(name.endswith("id") for name in keys)
 
 
-def _heading(name: str) -> str:
-    if name.startswith(("=", "+", "-", "@")):  # a spreadsheet would run it
-        return f"'{name}"
-    return "" if name.startswith("Unnamed: ") else name
+def _inert(cell: str | None) -> str:
+    """A cell or a heading to copy, such that no spreadsheet runs it."""
+    if cell is None or cell.startswith("Unnamed: "):
+        return ""
+    return f"'{cell}" if FORMULA.match(cell) else cell
 
 
 def answer_of(column: str) -> str:
     """The answer whose probability is in a column such as B, prob_b or answer1."""
     found = re.search(r"(\d+|(?<![A-Za-z])[a-z]|(?<![A-Z])[A-Z])$", column)
-    return found[0].lower() if found else column
+    return found[0].lower() if found else ""
 
 
 def _id_columns(table: Table) -> list[str]:
@@ -105,4 +109,16 @@ def _id_columns(table: Table) -> list[str]:
     if len(pair) == 2 and len(table.columns) > 2:
         return pair
     ids = [name for name in table.columns if key(name).endswith("id")]
-    return [*ids, *table.columns][:1] if len(table.columns) > 1 else []
+    return [*ids, *table.columns][:1] if ids or len(table.columns) > 1 else []
+
+
+def _targets(columns: list[str]) -> list[str]:
+    """Of the columns other than ids, those to fill. Any others are copied."""
+    if len(by_answer := [name for name in columns if answer_of(name)]) > 1:
+        return by_answer
+    named = [name for name in columns if PREDICTION.search(name)]
+    if len(targets := named or columns) != 1:
+        raise UserError(
+            f"it has {len(targets)} columns that could hold the chosen answer; give it one"
+        )
+    return targets
