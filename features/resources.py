@@ -17,7 +17,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from features.downloads import Files, Package, download, unpacked  # noqa: F401
+from features.downloads import Files, Package, unpacked
 
 SPACY_MODEL, SPACY_VERSION = "en_core_web_lg", "3.8.0"
 SPACY = Package(
