@@ -1,5 +1,6 @@
 """ConceptNet relations between the tokens of an example and its texts."""
 
+import functools
 import json
 import zlib
 from array import array
@@ -13,7 +14,7 @@ from scipy import sparse
 
 from features.corpus import Corpus, Layer
 from features.matching import best_match
-from features.runtime import cache
+from features.runtime import cache, modules
 from features.runtime.errors import UserError
 
 RELATIONS = 256  # ids fit a byte; 0 is no relation
@@ -73,9 +74,16 @@ def index(path: Path) -> Index:
     return Index(terms, upper.maximum(upper.T))
 
 
+@functools.lru_cache(1)
+def _remembered_index(path: Path, content: str) -> Index:
+    code = modules.reached_from([__name__])
+    if not code.is_running:
+        return index(path)
+    return cache.cached("arrays", cache.digest(code.key, content), lambda: index(path))
+
+
 def relations(corpus: Corpus, file: Path) -> Layer:
-    key = cache.digest(cache.source_digest("features/conceptnet.py"), cache.file_digest(file))
-    graph = cache.cached("arrays", key, lambda: index(file))
+    graph = _remembered_index(file, cache.large_file_digest(file))
     arrays = relation_arrays(corpus, corpus.tables["content"], graph)
     return Layer([{"relation": array} for array in arrays])
 

@@ -1,21 +1,22 @@
 """From passages to a corpus, in layers that are each computed only on demand, and cached."""
 
-import functools
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
+from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from features.annotation import annotate
-from features.corpus import Corpus, encode
-from features.layers import LAYERS, in_order
-from features.records import Passage, wording
-from features.runtime import cache, progress
+from features import shelf
+from features.corpus import Corpus
+from features.recipe import SOURCE_KINDS, Recipe, Sources, build, source_key
+from features.records import Passage
+from features.runtime import eviction, progress, workers
+from features.runtime.tasks import Advance
 
-SOURCE_KINDS = ("glove", "word2vec", "conceptnet")  # the layers that can come from a user's file
-Sources = Mapping[str, Path]  # by kind
+__all__ = ["SOURCE_KINDS", "Sources", "featurise", "labelled", "labels_of", "source_key"]
+
+Labels = Sequence[np.ndarray]  # for each passage, [answers]
 
 
 def featurise(
@@ -25,30 +26,39 @@ def featurise(
     jobs: int = 1,
     name: str = "the data",
 ) -> Corpus:
-    """The passages as arrays, with the named `LAYERS`."""
-    sources, order = sources or {}, in_order(layers)
-    key = cache.digest(cache.source_digest("features/**/*.py"), wording(passages))
-    texts = (text for passage in passages for text in passage.texts)
-    corpus = cache.cached("arrays", key, lambda: encode(passages, annotate(texts, jobs)))
-    for layer in order:
-        file = [sources[layer]] if layer in sources else []
-        build = functools.partial(LAYERS[layer].build, corpus, *file)
-        # One thread, so that no digit depends on the number of cores.
-        with progress.task(f"Features for {name}: {layer}"), threadpool_limits(1):
-            own_key = cache.digest(key, layer, source_key(sources, layer))
-            corpus = corpus.with_layer(cache.cached("arrays", own_key, build))
-    labels = ([bool(a.correct) for q in p.questions for a in q.answers] for p in passages)
-    examples = [replace(e, correct=np.array(own)) for e, own in zip(corpus.examples, labels)]
+    """The passages as arrays, with the named `LAYERS`. With one job it starts no process."""
+    recipe = Recipe.of(layers, sources or {})
+    with progress.task(f"Features for {name}", 1) as advance, eviction.afterwards():
+        corpus = (
+            _here(passages, recipe, advance)
+            if jobs == 1
+            else _in_workers(passages, recipe, jobs, advance)
+        )
+    return labelled(corpus, labels_of(passages))
+
+
+def _here(passages: Sequence[Passage], recipe: Recipe, advance: Advance) -> Corpus:
+    with threadpool_limits(1):  # as in a worker, so that no digit depends on the number of cores
+        if not recipe.code.is_running:  # then what it makes must not be filed under these keys
+            return build(passages, recipe.steps)
+        missing = shelf.Missing()
+        shelved = missing.plan(passages, recipe)
+        missing.fill_here(advance)
+    return shelved.load(recipe.steps)
+
+
+def _in_workers(passages: Sequence[Passage], recipe: Recipe, jobs: int, advance: Advance) -> Corpus:
+    missing = shelf.Missing()
+    shelved = missing.plan(passages, recipe)
+    with closing(workers.Pool()) as pool:
+        missing.fill(pool, jobs, advance)
+    return shelved.load(recipe.steps)
+
+
+def labels_of(passages: Sequence[Passage]) -> Labels:
+    return [np.array([bool(a.correct) for q in p.questions for a in q.answers]) for p in passages]
+
+
+def labelled(corpus: Corpus, labels: Labels) -> Corpus:
+    examples = [replace(e, correct=own) for e, own in zip(corpus.examples, labels, strict=True)]
     return replace(corpus, examples=examples)
-
-
-@functools.cache
-def _file_key(path: Path, *stamp: int) -> str:
-    return cache.file_digest(path)
-
-
-def source_key(sources: Sources, layer: str) -> str | None:
-    """The digest of the user's file behind a layer, if there is one."""
-    if (path := sources.get(layer)) is None:
-        return None
-    return _file_key(path, path.stat().st_size, path.stat().st_mtime_ns)

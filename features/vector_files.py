@@ -17,7 +17,7 @@ from typing import IO
 
 import numpy as np
 
-from features.runtime import cache
+from features.runtime import cache, modules
 from features.runtime.errors import UserError
 
 FORMATS = "use word2vec (text or binary) or GloVe text, gzipped or not"
@@ -68,7 +68,12 @@ def read(path: Path, wanted: Iterable[str]) -> tuple[int, dict[str, np.ndarray]]
 
 def _key(path: Path) -> str:
     stamp = path.resolve(), path.stat().st_size, path.stat().st_mtime_ns
-    return cache.digest(cache.source_digest("features/vector_files.py"), stamp)
+    return cache.digest(_code_key(), stamp)
+
+
+@functools.cache
+def _code_key() -> str:
+    return modules.reached_from([__name__]).key
 
 
 def _uncompressed(path: Path) -> Path:
@@ -84,6 +89,7 @@ def _uncompressed(path: Path) -> Path:
             source.seek(0)
             with draft.open("wb") as file:
                 shutil.copyfileobj(source, file)
+    cache.mark_used(plain)
     return plain
 
 

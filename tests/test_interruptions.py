@@ -12,7 +12,6 @@ import pytest
 from conftest import ROOT
 
 from competition.cli import main
-from competition.training import machines
 from features.runtime import cache
 
 RUN = [
@@ -48,7 +47,7 @@ def heed_ctrl_c():
 
 
 def members():
-    return {path.name: path.stat().st_mtime_ns for path in cache.folder("members").glob("[!.]*")}
+    return {path.name: path.stat().st_ino for path in cache.folder("members").glob("[!.]*")}
 
 
 def has_ended(process):
@@ -137,13 +136,3 @@ def test_a_cluster_gives_the_local_result_though_a_worker_dies(
     assert run.wait(300) == 0
     assert (tmp_path / "run" / "probabilities.csv").read_text() == undisturbed
     assert not (tmp_path / "not-shared").exists()
-
-
-def test_members_spread_over_gpus(monkeypatch):
-    def call(task, advance, environment, kind):
-        meanwhile = machines.call_here(task - 1, None) if task > 1 else []
-        return [environment["CUDA_VISIBLE_DEVICES"], *meanwhile]
-
-    monkeypatch.setattr(machines, "gpus", lambda: ["4", "7"])
-    monkeypatch.setattr(machines.workers, "call", call)
-    assert machines.call_here(3, None) == ["4", "7", "4"]

@@ -1,57 +1,113 @@
-"""Worker processes: who shares one, and when it ends."""
+"""Worker processes: who shares one, when it ends, and how it fails."""
 
 import os
+import signal
+import sys
+import threading
+from contextlib import closing
 
+import numpy as np
 import psutil
 import pytest
 
-from features.runtime import workers
+from features.runtime import capacity, progress, workers
 from features.runtime.errors import UserError
 
 
-def process_id(advance):
-    return os.getpid()
+def process_id(pool, kind, environment=None):
+    with pool.worker(kind, environment) as worker:
+        return worker.call(lambda _: os.getpid())
 
 
-def refuse(advance):
-    raise UserError(os.getpid())
+@pytest.fixture
+def pool():
+    with closing(workers.Pool(1)) as pool:
+        yield pool
 
 
-def crash(advance):
-    return 1 / 0
-
-
-def test_only_tasks_of_one_kind_share_a_process():
-    kinds = ["torch", "torch", "keras", "torch", None, None]
-    with workers.pool(1):
-        ids = [workers.call(process_id, kind=kind) for kind in kinds]
+def test_only_work_of_one_kind_on_one_gpu_shares_a_process(pool):
+    purposes = [("torch", "0"), ("torch", "0"), ("torch", "1"), ("keras", "1")]
+    ids = [process_id(pool, kind, workers.on_gpu(gpu)) for kind, gpu in purposes]
     assert ids[0] == ids[1]
-    assert len(set(ids)) == 5
+    assert list(map(psutil.pid_exists, ids)) == [False, False, False, True]
+    pool.close()
+    assert not psutil.pid_exists(ids[-1])
 
 
-def test_a_process_stays_on_its_gpu():
-    with workers.pool(1):
-        ids = {workers.call(process_id, environment={"GPU": gpu}, kind="torch") for gpu in "01"}
-    assert len(ids) == 2
+def test_a_process_ends_when_it_is_old_or_its_pool_is_dropped():
+    dropped = process_id(workers.Pool(), "torch")
+    assert not psutil.pid_exists(dropped)
+    pool = workers.Pool(lifetime=0)
+    assert not psutil.pid_exists(process_id(pool, "torch"))
 
 
-def test_idle_processes_make_way_and_end_with_the_pool():
-    with workers.pool(1):
-        ids = [workers.call(process_id, kind=kind) for kind in ("torch", "keras")]
-        assert list(map(psutil.pid_exists, ids)) == [False, True]
-    assert not psutil.pid_exists(ids[1])
+def test_an_idle_process_outlasts_ctrl_c_and_is_replaced_if_killed(pool):
+    first = process_id(pool, "torch")
+    os.kill(first, signal.SIGINT)
+    assert process_id(pool, "torch") == first
+    os.kill(first, signal.SIGKILL)
+    os.waitid(os.P_PID, first, os.WEXITED | os.WNOWAIT)
+    assert process_id(pool, "torch") != first
 
 
-def test_an_old_process_retires(monkeypatch):
-    monkeypatch.setattr(workers, "RETIREMENT", 0)
-    with workers.pool(1):
-        assert not psutil.pid_exists(workers.call(process_id, kind="torch"))
+def test_a_silent_task_can_be_called_off(pool):
+    def call_off(_):
+        raise TimeoutError
+
+    with pytest.raises(TimeoutError), pool.worker("torch") as worker:
+        worker.call(lambda _: threading.Event().wait(), call_off)
+    assert not psutil.pid_exists(worker.process.pid)
 
 
-def test_a_process_that_failed_is_not_used_again():
-    with workers.pool(1):
-        with pytest.raises(UserError) as refusal:
-            workers.call(refuse, kind="torch")
-        assert not psutil.pid_exists(refusal.value.args[0])
-        with pytest.raises(RuntimeError, match="ZeroDivisionError"):
-            workers.call(crash, kind="torch")
+def out_of_gpu_memory(_):
+    raise type("OutOfMemoryError", (RuntimeError,), {})("CUDA out of memory.\nTried to ...")
+
+
+@pytest.mark.parametrize(
+    ("task", "error", "message"),
+    [
+        (lambda _: np.ones(2**57), UserError, "^out of memory"),
+        (out_of_gpu_memory, UserError, "^out of memory"),
+        (lambda _: os.abort(), UserError, "was killed"),
+        (lambda _: 1 / 0, RuntimeError, r"(?s)test_workers.py.*1 / 0.*ZeroDivisionError"),
+        (lambda _: open("no such file"), RuntimeError, "FileNotFoundError"),  # noqa: SIM115
+        (lambda _, lock=threading.Lock(): lock, UserError, "cannot be sent.*lock"),  # noqa: B008
+    ],
+)
+def test_a_failure_is_a_line_unless_it_is_a_bug(task, error, message):
+    with pytest.raises(error, match=message):
+        workers.call(task)
+
+
+def test_a_task_may_print_and_read_stdin(capsys):
+    def chat(_):
+        print("epoch", 1)
+        os.write(1, b"from a C library")
+        return sys.stdin.read()
+
+    assert workers.call(chat) == ""
+    assert capsys.readouterr() == ("", "epoch 1\n")
+    with progress.silenced():
+        workers.call(chat)
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("membership", "limits", "jobs"),
+    [
+        ("0::/", {"memory.max": 5 * 2**30}, 2),
+        ("0::/", {"memory.max": "max"}, 8),
+        ("0::/slurm/job", {"slurm/memory.max": 2**30, "slurm/job/memory.max": "max"}, 1),
+        ("5:cpu:/x\n4:memory:/docker/x", {"memory/memory.limit_in_bytes": 6 * 2**30}, 3),
+    ],
+)
+def test_jobs_fit_a_container(monkeypatch, tmp_path, membership, limits, jobs):
+    for name, content in {"cgroup": membership, **limits}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{content}\n")
+    plenty = psutil.virtual_memory()._replace(available=2**40)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: plenty)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 8)
+    monkeypatch.setattr(capacity, "MEMBERSHIPS", tmp_path / "cgroup")
+    monkeypatch.setattr(capacity, "GROUPS", tmp_path)
+    assert capacity.default_jobs() == jobs

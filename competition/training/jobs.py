@@ -24,6 +24,12 @@ class Part:
     positions: tuple[int, ...] | None = None
     ablate: bool = False  # as a target: whether to answer it without each feature group too
 
+    @property
+    def chosen(self) -> Sequence[Passage]:
+        return (
+            self.passages if self.positions is None else [self.passages[i] for i in self.positions]
+        )
+
     @functools.cached_property
     def key(self) -> str:
         labels = [question.right for _, question in questions_of(self.passages)]

@@ -1,36 +1,39 @@
-"""Where members run: this machine's cores and GPUs, or a Dask cluster's."""
+"""This machine's cores and GPUs."""
 
 import functools
 import os
-import pickle
 import shutil
 import subprocess
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
-from contextlib import contextmanager
-from typing import Any
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
 
-from features.runtime import cache, workers
+from competition.training.keys import Identity
+from competition.training.work import Work
+from features.runtime import workers
+from features.runtime.capacity import default_jobs
 from features.runtime.errors import UserError
-from features.runtime.tasks import Advance, Task
+from features.runtime.tasks import Advance
+from models import gpu
 
-Call = Callable[[Task, Advance, str], Any]  # the last is the task's kind, as for `workers.call`
-
-_members_on: Counter[str] = Counter()  # by GPU
-_lock = threading.Lock()
+RETIREMENT = 30  # seconds; by then imports are a small cost, and libraries have piled up memory
 
 
-def code_digest() -> str:
-    """A key for all the source code that a member's result depends on."""
-    return cache.digest(*map(cache.source_digest, ["features/**/*.py", "models/**/*.py"]))
+class Workplace(NamedTuple):
+    """A way to have work done, and a thread to wait in for each piece that can be under way."""
+
+    call: Callable[[Work, Identity, Advance], Any]
+    threads: Executor
+    slots: int
 
 
-@functools.cache
-def gpus() -> list[str]:
+def visible_gpus() -> list[str]:
+    """As CUDA_VISIBLE_DEVICES names them."""
     if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        return [name for name in visible.split(",") if name]
+        return [name for name in visible.replace(" ", "").split(",") if name not in ("", "-1")]
     if not shutil.which("nvidia-smi"):
         return []
     query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
@@ -38,66 +41,70 @@ def gpus() -> list[str]:
     return [name for name in names if name.startswith("GPU-")]
 
 
-def call_here(task: Task, advance: Advance, kind: str | None = None) -> Any:
-    """Run the task in a worker process, on the least busy GPU if there are any."""
-    with _lock:
-        gpu = min(gpus(), key=_members_on.__getitem__, default="")
-        _members_on[gpu] += 1
+def try_gpu(name: str) -> str | UserError:
+    """Its make if a network can learn on it, or else why not."""
     try:
-        sharing = {"CUDA_VISIBLE_DEVICES": gpu, "TF_FORCE_GPU_ALLOW_GROWTH": "true"}
-        return workers.call(task, advance, sharing if gpu else None, kind)
-    finally:
-        with _lock:
-            _members_on[gpu] -= 1
+        return workers.call(gpu.rehearse, workers.on_gpu(name))
+    except UserError as fault:
+        return fault
 
 
-@contextmanager
-def connect(scheduler: str | None, jobs: int | None) -> Iterator[tuple[Call, Executor]]:
-    """A way to run a task, and as many threads to do that from as there is room for."""
-    if scheduler is None:
-        with workers.pool(jobs or workers.default_jobs()) as pool:
-            yield call_here, pool
-        return
-    try:
-        import dask
-        from distributed import Client, KilledWorker
-        from distributed.client import FutureCancelledError
-    except ImportError as error:
-        raise UserError(
-            "--scheduler needs Dask; install it with pip install distributed"
-        ) from error
-    try:
-        client = Client(scheduler, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise UserError(
-            f"--scheduler {scheduler}: no scheduler answers; check the address"
-        ) from error
+class Machine:
+    """`device` is "cpu", "cuda", or None for the GPUs that work, if any."""
 
-    def call_there(task: Task, advance: Advance, kind: str) -> Any:
-        # The data travels in the task, so the scheduler can hand it on if a worker dies.
+    def __init__(self, device: str | None) -> None:
+        self._device = device
+        self._members_on: Counter[str] = Counter()  # by GPU
+        self._lock = threading.Lock()
+
+    @functools.cached_property
+    def candidates(self) -> list[str]:
+        return [] if self._device == "cpu" else visible_gpus()
+
+    @functools.cached_property
+    def _trials(self) -> dict[str, str | UserError]:
+        with ThreadPoolExecutor() as threads:
+            return dict(zip(self.candidates, threads.map(try_gpu, self.candidates)))
+
+    @property
+    def gpus(self) -> dict[str, str]:
+        """The makes of those that work, by name."""
+        working = {name: make for name, make in self._trials.items() if isinstance(make, str)}
+        if self._device == "cuda" and not working:
+            fault = next(iter(self._trials.values()), "no GPU was found")
+            raise UserError(f"--device cuda: {fault}; use --device cpu")
+        return working
+
+    def device(self, can_use_gpu: bool) -> str:
+        """Where such a model runs. Trying the GPUs takes seconds, so only a need for it does."""
+        makes = set(self.gpus.values()) if can_use_gpu or self._device == "cuda" else None
+        return f"cuda ({', '.join(sorted(makes))})" if makes and can_use_gpu else "cpu"
+
+    def describe(self, can_use_gpu: bool) -> str:
+        device = self.device(can_use_gpu)
+        if device == "cpu" and can_use_gpu and self._trials:
+            return f"cpu, since {next(iter(self._trials.values()))}"
+        return device
+
+    @contextmanager
+    def seat(self, can_use_gpu: bool) -> Iterator[workers.Environment]:
+        """The environment of a worker: on the least busy GPU, if it has a use for one."""
+        with self._lock:
+            choices = self.gpus if can_use_gpu else {}
+            name = min(choices, key=self._members_on.__getitem__, default=workers.NO_GPU)
+            self._members_on[name] += 1
         try:
-            return client.submit(
-                _on_cluster, pickle.dumps(task), code_digest(), pure=False
-            ).result()
-        except (KilledWorker, FutureCancelledError) as error:
-            raise UserError("the cluster lost it; run again (finished work is kept)") from error
+            yield workers.on_gpu(name)
+        finally:
+            with self._lock:
+                self._members_on[name] -= 1
 
-    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-        slots = jobs or max(4, sum(client.nthreads().values()))
-        with workers.pool(slots, stop=client.close) as pool:
-            yield call_there, pool
+    @contextmanager
+    def connect(self, jobs: int | None) -> Iterator[Workplace]:
+        def call(work: Work, identity: Identity, advance: Advance) -> Any:
+            with self.seat(identity.gpu) as seat, pool.worker(identity.kind, seat) as worker:
+                return worker.call(work, advance)
 
-
-def _on_cluster(task: bytes, code: str) -> Any:
-    from distributed import get_worker
-
-    if code != code_digest():
-        raise UserError("a cluster worker has other code than this machine; install the same there")
-    worker = get_worker()
-    state = worker.state.tasks[worker.get_current_task()]
-
-    def stop_if_unwanted(_: float) -> None:
-        if state.state == "cancelled":
-            raise UserError("cancelled")
-
-    return call_here(pickle.loads(task), stop_if_unwanted)
+        slots = jobs or default_jobs()
+        with closing(workers.Pool(slots, RETIREMENT)) as pool, pool.threads(slots) as threads:
+            yield Workplace(call, threads, slots)

@@ -1,1 +1,1 @@
-"""What every layer leans on: errors, the cache, progress display and worker processes."""
+"""What every layer leans on: errors, the cache and its keys, progress and worker processes."""

@@ -2,10 +2,15 @@
 
 import functools
 import hashlib
+import mmap
 import os
 import pickle
+import struct
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -13,14 +18,22 @@ from typing import Any, TypeVar
 import platformdirs
 
 T = TypeVar("T")
-SOURCE_ROOT = Path(__file__).parents[2]
+BLOCK = 2**20  # bytes; a smaller file is not worth mapping
+ALIGNMENT = 64
+# An entry is its arrays' bytes, its pickle, where all those lie, the size of that, and a checksum.
+NUMBER = struct.Struct("<Q")
+
+writable = ContextVar("writable", default=True)
+
+
+def root() -> Path:
+    chosen = os.environ.get("MCSCRIPT_CACHE") or platformdirs.user_cache_dir("mcscript-kit")
+    return Path(chosen).expanduser().absolute()
 
 
 def folder(name: str) -> Path:
-    root = os.environ.get("MCSCRIPT_CACHE") or platformdirs.user_cache_dir("mcscript-kit")
-    path = Path(root).expanduser().absolute() / name
-    path.mkdir(parents=True, exist_ok=True)
-    return path
+    (root() / name).mkdir(parents=True, exist_ok=True)
+    return root() / name
 
 
 def digest(*parts: object) -> str:
@@ -28,15 +41,27 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
+def stamp(path: Path) -> tuple[int, int] | None:
+    """What changes when a file is written to; None if there is no such file."""
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size
+    return None
+
+
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def large_file_digest(path: Path) -> str:
+    """The same, read again only once the file has changed."""
+    return _digest_as_of(path.absolute(), stamp(path))
+
+
 @functools.cache
-def source_digest(pattern: str) -> str:
-    """A key for our own source files, so that editing them retires what they computed."""
-    return digest([file_digest(path) for path in sorted(SOURCE_ROOT.glob(pattern))])
+def _digest_as_of(path: Path, _stamp: object) -> str:
+    return file_digest(path)
 
 
 @contextmanager
@@ -48,22 +73,66 @@ def atomically(path: Path) -> Iterator[Path]:
         draft.replace(path)
 
 
-def get(kind: str, key: str) -> Any:
-    """The stored value, or None if it is missing or cut short."""
-    try:
-        with (folder(kind) / key).open("rb") as file:
-            return pickle.load(file)
-    except (FileNotFoundError, EOFError, pickle.UnpicklingError):
-        return None
-
-
 def put(kind: str, key: str, value: object) -> None:
+    if not writable.get():
+        return
+    checksum = zlib.crc32(key.encode())
     with atomically(folder(kind) / key) as draft, draft.open("wb") as file:
-        pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
+        for piece in _pieces(value):
+            file.write(piece)
+            checksum = zlib.crc32(piece, checksum)
+        file.write(NUMBER.pack(checksum))
+
+
+def _pieces(value: object) -> Iterator[bytes | memoryview]:
+    arrays: list[pickle.PickleBuffer] = []
+    rest = pickle.dumps(value, 5, buffer_callback=arrays.append)
+    parts = [*(array.raw() for array in arrays), memoryview(rest)]
+    gaps = [bytes(-len(part) % ALIGNMENT) for part in parts]
+    starts = accumulate((len(part) + len(gap) for part, gap in zip(parts, gaps)), initial=0)
+    places = pickle.dumps([(start, start + len(part)) for start, part in zip(starts, parts)])
+    for part, gap in zip(parts, gaps):
+        yield from (part, gap)
+    yield places + NUMBER.pack(len(places))
+
+
+def has(kind: str, key: str) -> bool:
+    """Whether the entry is there and undamaged. Asking counts as using it."""
+    path, checksum = root() / kind / key, zlib.crc32(key.encode())
+    try:
+        with path.open("rb") as file:
+            for left in range(path.stat().st_size - NUMBER.size, 0, -BLOCK):
+                checksum = zlib.crc32(file.read(min(left, BLOCK)), checksum)
+            whole = file.read() == NUMBER.pack(checksum)
+    except FileNotFoundError:
+        return False
+    mark_used(path)
+    return whole
+
+
+def mark_used(path: Path) -> None:
+    if writable.get():
+        with suppress(OSError):  # it may be another user's
+            os.utime(path)
+
+
+def get(kind: str, key: str, mapped: bool = False) -> Any:
+    """The stored value, or None. If `mapped`, all processes share one copy of its arrays."""
+    if not has(kind, key):
+        return None
+    with (path := root() / kind / key).open("rb") as file:
+        if mapped and path.stat().st_size > BLOCK:
+            content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+        else:
+            content = memoryview(bytearray(file.read()))
+    (size,) = NUMBER.unpack_from(content, -2 * NUMBER.size)
+    places = pickle.loads(content[: -2 * NUMBER.size][-size:])
+    *arrays, rest = (content[start:end] for start, end in places)
+    return pickle.loads(rest, buffers=arrays)
 
 
 def cached(kind: str, key: str, compute: Callable[[], T]) -> T:
-    value = get(kind, key)
+    value = get(kind, key, mapped=True)
     if value is None:
         value = compute()
         put(kind, key, value)

@@ -1,193 +1,207 @@
-"""Run tasks in one-thread processes that never outlive their caller.
+"""One-thread processes that never outlive their owner.
 
 Processes keep PyTorch and TensorFlow apart. One thread each is faster than sharing cores, and
-makes results independent of how many run at once.
+makes results independent of how many run at once. loky's and multiprocessing's executors will not
+do: their workers survive a killed owner, report no progress, and cannot be stopped one by one.
 """
 
-import gc
+import math
 import os
 import pickle
-import queue
 import subprocess
 import sys
 import threading
 import time
-import traceback
+import weakref
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from tempfile import TemporaryFile
 from typing import IO, Any, TypeVar, cast
 
-import cloudpickle
-
+from features.runtime import serving
+from features.runtime.capacity import default_jobs as default_jobs
 from features.runtime.errors import UserError
+from features.runtime.serving import collect_garbage_rarely as collect_garbage_rarely
 from features.runtime.tasks import Advance, Task, unwatched
 
 T = TypeVar("T")
-BYTES_PER_WORKER = 2 * 2**30
-RETIREMENT = 30  # seconds; by then imports are a small cost, and libraries have piled up memory
+Environment = Mapping[str, str]
 ONE_THREAD = dict.fromkeys(
     (
         "OMP_NUM_THREADS",
         "MKL_NUM_THREADS",
         "OPENBLAS_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
         "TF_NUM_INTRAOP_THREADS",
         "TF_NUM_INTEROP_THREADS",
     ),
     "1",
 )
-_busy: set["Worker"] = set()
-_idle: list["Worker"] = []
-_lock = threading.Lock()
+NO_GPU = "-1"
 
 
-def collect_garbage_rarely() -> None:
-    """Libraries and tokens make millions of lasting objects, which Python would keep rescanning."""
-    gc.set_threshold(200_000)
-
-
-def default_jobs() -> int:
-    import joblib
-    import psutil
-
-    return max(1, min(joblib.cpu_count(), psutil.virtual_memory().available // BYTES_PER_WORKER))
+def on_gpu(name: str) -> Environment:
+    """A worker sees this GPU alone, and leaves room on it for others."""
+    return {"CUDA_VISIBLE_DEVICES": name, "TF_FORCE_GPU_ALLOW_GROWTH": "true"}
 
 
 class Worker:
-    """The caller's end of a process that runs `serve`."""
+    """The owner's end of a process. It ends with `close`, or once nothing refers to it."""
 
-    def __init__(self, kind: str | None, environment: Mapping[str, str]) -> None:
-        self.purpose = kind, environment
+    def __init__(self, environment: Environment | None = None) -> None:
         self.started = time.monotonic()
-        self.log = TemporaryFile()  # noqa: SIM115
+        self._log = TemporaryFile()  # noqa: SIM115
+        self._kept: object = None
         path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"import {__name__} as w; w.serve()"],
+            [sys.executable, "-P", "-c", f"from {serving.__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=self.log,
-            env={**os.environ, **ONE_THREAD, **path, **environment},
+            stderr=self._log,
+            env={**os.environ, **ONE_THREAD, **path, **(environment or {})},
         )
+        self._end = weakref.finalize(self, _end, self.process, self._log)
 
-    def call(self, task: Task[T], advance: Advance) -> T:
-        pipes = self.process.stdin, self.process.stdout
-        requests, replies = cast(tuple[IO[bytes], IO[bytes]], pipes)
+    def close(self) -> None:
+        self._end()
+
+    def call(self, task: Task[T], advance: Advance = unwatched) -> T:
+        """`task(advance)`. `advance` is called a few times a second at least, and may raise."""
+        return self._request("call", task, advance)
+
+    def keep(self, make: Callable[[], Callable[..., Any]]) -> None:
+        """Have the worker hold on to `make()`, unless it already does."""
+        if make is not self._kept:
+            self._request("keep", make)
+            self._kept = make
+
+    def consult(self, *arguments: object) -> Any:
+        """Call what the worker keeps."""
+        return self._request("consult", arguments)
+
+    def _request(self, verb: str, content: object, advance: Advance = unwatched) -> Any:
+        from features.runtime import objects, progress  # slow to import, and `score` needs neither
+
+        requests, replies = cast(list[IO[bytes]], [self.process.stdin, self.process.stdout])
+        parcel = objects.pack(content)
+        with self._alive():
+            pickle.dump((verb, parcel), requests, pickle.HIGHEST_PROTOCOL)
+            requests.flush()
+        del parcel
+        while True:
+            with self._alive():
+                reply = pickle.load(replies)
+            match reply:
+                case "advance", amount:
+                    advance(amount)
+                case "say", line:
+                    progress.say(line)
+                case "error", error:
+                    raise error
+                case "result", result:
+                    return result
+
+    @contextmanager
+    def _alive(self) -> Iterator[None]:
         try:
-            _send(requests, task)
-            while (reply := pickle.load(replies))[0] == "advance":
-                advance(reply[1])
-        except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+            yield
+        except (OSError, EOFError, pickle.UnpicklingError):
             raise self._cause_of_death() from None
-        if reply[0] == "error":
-            raise reply[1]
-        return reply[1]
 
     def _cause_of_death(self) -> Exception:
-        self.log.seek(0)
-        output = self.log.read().decode(errors="replace")
-        if "Traceback" in output and "MemoryError" not in output:
+        self._log.seek(0)
+        output = self._log.read().decode(errors="replace")
+        if "Traceback" in output and not any(sign in output for sign in serving.NO_MEMORY):
             return RuntimeError(f"a worker process failed:\n{output}")
         return UserError(
-            "a worker process was killed, perhaps for lack of memory; "
-            "run the command again (finished work is kept), with a lower --jobs if it recurs"
+            f"a worker process was killed, perhaps for lack of memory; {serving.LESS_MEMORY}"
         )
 
-    def end(self) -> None:
-        with suppress(BrokenPipeError), self.log, self.process:
-            self.process.kill()
+
+def _end(process: subprocess.Popen, log: IO[bytes]) -> None:
+    process.kill()
+    process.wait()
+    for file in process.stdin, process.stdout, log:
+        with suppress(OSError):  # a request was still on its way
+            cast(IO[bytes], file).close()
 
 
-def call(
-    task: Task[T],
-    advance: Advance = unwatched,
-    environment: Mapping[str, str] | None = None,
-    kind: str | None = None,
-) -> T:
-    """Return `task(advance)`, computed in another process.
+def call(task: Task[T], environment: Environment | None = None) -> T:
+    """The task's result, computed in a process of its own."""
+    with closing(Worker(environment)) as worker:
+        return worker.call(task)
 
-    Within a `pool`, tasks of one `kind` may follow each other in a process. That spares them the
-    imports, which take longer than answering a short file does.
+
+class Pool:
+    """Lends workers to threads. Work of one kind reuses a process, which spares it the imports.
+
+    Idle workers make way once there are `size` in all, and retire after `lifetime` seconds.
     """
-    worker = _hire(kind, environment or {})
-    _busy.add(worker)
-    try:
-        result = worker.call(task, advance)
-    except BaseException:
-        worker.end()
-        raise
-    finally:
-        _busy.discard(worker)
-    if kind and time.monotonic() - worker.started < RETIREMENT:
-        _idle.append(worker)
-    else:
-        worker.end()
-    return result
 
+    def __init__(self, size: float = math.inf, lifetime: float = math.inf) -> None:
+        self._size, self._lifetime = size, lifetime
+        self._idle: dict[Worker, object] = {}  # and what each is for
+        self._busy: set[Worker] = set()
+        self._lock = threading.Lock()
+        self.closed = False
 
-def _hire(kind: str | None, environment: Mapping[str, str]) -> Worker:
-    """An idle worker for this purpose, or else a new one."""
-    with _lock:
-        for worker in _idle:
-            if worker.purpose == (kind, environment):
-                _idle.remove(worker)
+    @contextmanager
+    def worker(self, kind: str, environment: Environment | None = None) -> Iterator[Worker]:
+        purpose = kind, environment
+        with self._lock:
+            worker = self._reuse(purpose) or Worker(environment)
+            self._busy.add(worker)
+        reusable = False
+        try:
+            yield worker
+            reusable = time.monotonic() - worker.started < self._lifetime
+        finally:
+            with self._lock:
+                self._busy.remove(worker)
+                if reusable and not self.closed:
+                    self._idle[worker] = purpose
+                else:
+                    worker.close()
+
+    def _reuse(self, purpose: object) -> Worker | None:
+        if self.closed:
+            raise UserError("the engine was closed while it was at work")
+        for worker in self._idle:
+            if self._idle[worker] == purpose and worker.process.poll() is None:
+                del self._idle[worker]
                 return worker
-        if _idle:  # never more processes than threads
-            _idle.pop().end()
-    return Worker(kind, environment)
+        if self._idle and len(self._idle) + len(self._busy) >= self._size:
+            self._idle.popitem()[0].close()
+        return None
 
-
-def _send(pipe: IO[bytes], message: object) -> None:
-    cloudpickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
-    pipe.flush()
-
-
-def serve() -> None:
-    """The worker's side of `call`."""
-    collect_garbage_rarely()
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what libraries print must not mix with replies
-    tasks: queue.SimpleQueue[Task[Any]] = queue.SimpleQueue()
-
-    def listen() -> None:
+    @contextmanager
+    def threads(self, count: int) -> Iterator[ThreadPoolExecutor]:
+        """Threads to borrow workers from. An error or Ctrl-C in the block closes the pool."""
+        threads = ThreadPoolExecutor(count)
         try:
-            while True:
-                tasks.put(pickle.load(requests))
-        except Exception:  # as when the caller's end closes, even by kill -9
-            traceback.print_exc()
-            os._exit(1)
+            yield threads
+        except BaseException:
+            self.close()
+            raise
+        finally:
+            threads.shutdown(cancel_futures=True)
 
-    def advance(amount: float) -> None:
-        _send(replies, ("advance", amount))
+    def thin_out(self) -> None:
+        """End all idle workers but one for each purpose."""
+        with self._lock:
+            purposes: list[object] = []
+            for worker, purpose in list(self._idle.items()):
+                if purpose in purposes or worker.process.poll() is not None:
+                    del self._idle[worker]
+                    worker.close()
+                else:
+                    purposes.append(purpose)
 
-    threading.Thread(target=listen, daemon=True).start()
-    while True:
-        try:
-            _send(replies, ("result", tasks.get()(advance)))
-        except (UserError, OSError) as error:
-            _send(replies, ("error", error))
-        gc.collect()
-        gc.freeze()  # what is left is the libraries', and needs no second look
-
-
-def kill_all() -> None:
-    for worker in list(_busy):
-        worker.process.kill()
-
-
-@contextmanager
-def pool(jobs: int, stop: Callable[[], None] = kill_all) -> Iterator[ThreadPoolExecutor]:
-    """Threads to `call` from. Leaving the block early, as on Ctrl-C, stops their work."""
-    threads = ThreadPoolExecutor(jobs)
-    try:
-        yield threads
-    finally:
-        ending = threading.Thread(target=threads.shutdown, kwargs={"cancel_futures": True})
-        ending.start()
-        ending.join(0.1)
-        while ending.is_alive():  # again and again: a thread may be about to start its worker
-            stop()
-            ending.join(0.1)
-        with _lock:
-            while _idle:
-                _idle.pop().end()
+    def close(self) -> None:
+        with self._lock:
+            self.closed = True
+            for worker in self._busy:
+                worker.process.kill()  # the thread that borrowed it does the rest
+            while self._idle:
+                self._idle.popitem()[0].close()
