@@ -46,13 +46,17 @@ class Mine(Model):
     def layers(self):
         return set()
 
+    @functools.cached_property
+    def six(self):
+        return 6
+
     def fit(self, corpus, training):
         import my_helper
 
-        return {"bias": np.array(my_helper.BIAS)}
+        return {"bias": np.array(object=my_helper.BIAS)}
 
     def scores(self, weights, corpus):
-        return [SIGN * scale() * len(WORDS) for _ in corpus]
+        return [SIGN * scale() * len(WORDS) * self.six for _ in corpus]
 '''
 
 
@@ -160,6 +164,8 @@ def define(request, monkeypatch, tmp_path):
         ("2**power", "3**power", True),
         ("power=2", "power=3", True),
         ("0.1", "0.2", True),
+        ("object=", "dtype=", True),
+        ("return 6", "return 7", True),
         ("set()", "{'traits'}", True),
         ("UNUSED = 1", "UNUSED = 2", False),
         ("long answers", "wordy answers", False),
@@ -175,6 +181,15 @@ def test_what_retires_a_users_model(define, old, new, retires):
     assert (Identity.of(define(MINE.replace(old, new)), {}).key != before) == retires
 
 
+def test_a_users_model_has_one_key_in_every_process(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        MINE + "from features.runtime.objects import code_of; print(code_of(Mine).key)"
+    )
+    command = [sys.executable, tmp_path / "mine.py"]
+    places = [{**os.environ, "PYTHONPATH": str(ROOT), "PYTHONHASHSEED": seed} for seed in "12"]
+    assert len({subprocess.check_output(command, env=place) for place in places}) == 1
+
+
 def test_a_module_imported_inside_a_method_counts(define, tmp_path):
     model = define(MINE)
     before = Identity.of(model, {})
@@ -188,7 +203,7 @@ def test_a_users_model_travels_without_its_file(define):
     model = define(MINE)
     parcel = objects.pack(model)
     define(MINE.replace("SIGN = 1", "SIGN = -1"))
-    assert pickle.loads(parcel).scores({}, [None]) == [12]
+    assert pickle.loads(parcel).scores({}, [None]) == [72]
 
 
 def test_a_library_counts_only_for_those_that_use_it(monkeypatch):
@@ -219,7 +234,8 @@ from models import MODELS
 
 def keys():
     layers = Recipe.of(["glove", "4lang"], {}).keys
-    return {name: fingerprint(MODELS[name]) for name in ("4lang", "zmu-cnn")} | {"glove": layers["glove"]}
+    models = {name: fingerprint(MODELS[name]) for name in ("4lang", "zmu-cnn")}
+    return models | {"glove": layers["glove"]}
 
 def retired(file, edit):
     before = keys()
@@ -228,7 +244,7 @@ def retired(file, edit):
 
 assert Recipe.of([], {}).code.is_running
 assert retired("features/runtime/progress.py", lambda text: text + "x = 1") == []
-assert retired("features/corpus.py", lambda text: "# So.\\n" + text.replace('\"\"\"', '\"\"\"So. ', 1)) == []
+assert retired("features/corpus.py", lambda text: f"# So.\\n{text[:3]}So. {text[3:]}") == []
 assert retired("models/zmu/network.py", lambda text: text + "x = 1") == ["zmu-cnn"]
 assert retired("features/fourlang/rules.py", lambda text: text + "x = 1") == ["4lang"]
 assert len(retired("features/annotation.py", lambda text: text + "x = 1")) == 3

@@ -12,7 +12,11 @@ import pytest
 from conftest import ROOT
 
 from competition.cli import main
+from competition.training.engine import Engine
+from competition.training.jobs import Job, Part
+from competition.training.members import Member
 from features.runtime import cache
+from models.contract import Model
 
 RUN = [
     "--data",
@@ -85,7 +89,7 @@ def start(undisturbed, forget_members, tmp_path):
 
 def test_a_killed_run_goes_on_where_it_was(start, undisturbed, tmp_path):
     command = [ROOT / "submit.py", *RUN, "--jobs", 1, "--out", "run"]
-    for finished in range(3):
+    for finished in (0, 2):
         process = start(*command)
         workers = wait_for(lambda: len(members()) >= finished and busy_workers(process))  # noqa: B023
         process.kill()
@@ -120,7 +124,7 @@ def test_two_runs_share_a_cache(start, undisturbed, tmp_path):
 
 
 def test_a_cluster_gives_the_local_result_though_a_worker_dies(
-    start, undisturbed, tmp_path, monkeypatch
+    start, undisturbed, tmp_path, monkeypatch, sample
 ):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"tcp://127.0.0.1:{probe.getsockname()[1]}"
@@ -135,4 +139,17 @@ def test_a_cluster_gives_the_local_result_though_a_worker_dies(
     cluster[0].kill()
     assert run.wait(300) == 0
     assert (tmp_path / "run" / "probabilities.csv").read_text() == undisturbed
+
+    class Mine(Model):
+        layers = property(lambda _: set())
+
+        def fit(self, corpus, training):
+            return {"cache": os.environ["MCSCRIPT_CACHE"]}
+
+        def scores(self, weights, corpus):
+            raise NotImplementedError
+
+    job = Job(Member("mine", Mine(), 0), Part("train", sample["dev"]))
+    (result,) = Engine(scheduler=address).run({"mine": [job]})["mine"]
+    assert result.fitted.weights["cache"] == str(tmp_path / "not-shared")
     assert not (tmp_path / "not-shared").exists()

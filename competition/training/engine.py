@@ -9,12 +9,12 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from competition.training import schedule
-from competition.training.answering import Answering, Trained, wants_gpu
 from competition.training.cluster import Cluster
 from competition.training.jobs import Ablations, Fitted, Job, Part, Result
 from competition.training.machines import Machine, Workplace
 from competition.training.members import Member
 from competition.training.orders import Order, OrderBook, unfinished
+from competition.training.panels import Panels, Trained, wants_gpu
 from competition.training.work import Pantry
 from features.recipe import Sources
 from features.records import Passage
@@ -42,7 +42,7 @@ class Engine:
         self.sources = {kind: path.absolute() for kind, path in (sources or {}).items()}
         self.jobs, self.scheduler, self.device = jobs, scheduler, device
         self._machine = Machine(device)
-        self._answering: Answering | None = None
+        self._panels: Panels | None = None
         self._announced = False
         self._lock = threading.Lock()
 
@@ -58,8 +58,8 @@ class Engine:
 
     def close(self) -> None:
         """End the workers. A later call starts new ones."""
-        if self._answering:
-            self._answering.pool.close()
+        if self._panels:
+            self._panels.pool.close()
 
     def run(
         self, groups: Mapping[K, Sequence[Job]], deadline: float | None = None
@@ -122,14 +122,14 @@ class Engine:
         self, fitted: Trained, passages: Sequence[Passage], ablate: bool
     ) -> dict[Member, Any]:
         with self._lock:
-            if not self._announced:
+            if not self._announced and (self.device or self._machine.candidates):
                 self._announce(self._machine, wants_gpu(self._machine, fitted))
             return self._warm().consult(fitted, passages, ablate)
 
-    def _warm(self) -> Answering:
-        if not self._answering or self._answering.pool.closed:
-            self._answering = Answering(self.sources, self.jobs, self._machine)
-        return self._answering
+    def _warm(self) -> Panels:
+        if not self._panels or self._panels.pool.closed:
+            self._panels = Panels(self.sources, self.jobs, self._machine)
+        return self._panels
 
     def _announce(self, place: Machine | Cluster, can_use_gpu: bool) -> None:
         if not self._announced:

@@ -19,7 +19,8 @@ from features.runtime import cache
 from features.runtime.errors import UserError
 
 OURS = ("competition", "features", "models", "mcscript")
-PLUMBING = ("features.runtime", "features.downloads", "pydantic", "smart_open")  # changes no result
+# What changes no result.
+PLUMBING = ("features.runtime", "features.downloads", "cloudpickle", "pydantic", "smart_open")
 # Finding out which distributions are behind an import takes a second, so ours are spelled out.
 DISTRIBUTIONS = {
     "sklearn": ["scikit-learn"],

@@ -89,6 +89,8 @@ class _Packer(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):  # cloudpickle would drop where it is from
             return _restore_code, (marshal.dumps(value), linecache.getlines(value.co_filename))
+        if isinstance(value, functools.cached_property):  # it holds a lock in Python 3.11
+            return functools.cached_property, (value.func,), {"attrname": value.attrname}
         if isinstance(value, Memoised) and _single_file(value):
             return _memoise, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, ModuleType | FunctionType | type):
@@ -132,6 +134,8 @@ class _Reader(cloudpickle.Pickler):
                 return sorted(value, key=repr)
             case property():
                 return [value.fget]
+            case functools.cached_property():
+                return [value.func]
             case Memoised():
                 return [value.__wrapped__]
             case ModuleType() if _single_file(value):
@@ -145,13 +149,13 @@ class _Reader(cloudpickle.Pickler):
             case type():
                 return value.__name__, value.__bases__, _contents(value)
             case FunctionType():
-                cells = [cell.cell_contents for cell in value.__closure__ or ()]
                 steps = list(self._steps(value.__code__, value.__globals__))
-                return steps, cells, value.__defaults__, value.__kwdefaults__
+                return steps, value.__closure__, value.__defaults__, value.__kwdefaults__
         return None
 
     def _steps(self, code: CodeType, namespace: dict[str, Any]) -> Iterator[object]:
         """A function's instructions, with the values of the globals that they read."""
+        yield code.co_varnames, code.co_exceptiontable
         operands: list[Any] = []
         for step in dis.get_instructions(code):
             if step.opname in ("EXTENDED_ARG", "NOP"):
@@ -160,13 +164,15 @@ class _Reader(cloudpickle.Pickler):
                 level, names = operands[-2:]
                 package = namespace.get("__package__")
                 self.imports.update(modules.imported(step.argval, names or (), level, package))
-            operands.append(step.argval)
-            if isinstance(step.argval, CodeType):
-                yield from self._steps(step.argval, namespace)
+            # Python 3.11 does not look up the constant that names a call's keywords.
+            operand = code.co_consts[step.arg or 0] if step.opname == "KW_NAMES" else step.argval
+            operands.append(operand)
+            if isinstance(operand, CodeType):
+                yield from self._steps(operand, namespace)
             elif step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-                yield step.argval, namespace.get(step.argval)
+                yield operand, namespace.get(operand)
             else:
-                yield step.opname, step.argval
+                yield step.opname, operand
 
 
 def _contents(owner: type | ModuleType) -> list[tuple[str, object]]:

@@ -82,7 +82,7 @@ def serve() -> None:
         line.busy.set()
         try:
             line.send("result", answer(*pickle.load(requests)))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             line.send("error", _for_the_caller(error))
         line.busy.clear()
         gc.collect()
@@ -90,7 +90,7 @@ def serve() -> None:
     os._exit(0)
 
 
-def _for_the_caller(error: Exception) -> Exception:
+def _for_the_caller(error: BaseException) -> Exception:
     """Never the error itself: to unpickle that, the caller might have to import a framework."""
     if isinstance(error, UserError):
         return UserError(str(error))

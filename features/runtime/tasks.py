@@ -1,4 +1,4 @@
-"""The shape of work that reports its progress. Apart from the bars, which are slow to import."""
+"""Work that reports its progress, and its pace. Apart from the bars, which are slow to import."""
 
 import time
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import TypeVar
 T = TypeVar("T")
 Advance = Callable[[float], None]  # told each amount of work once it is done
 Task = Callable[[Advance], T]
-EVIDENCE = 3.0  # seconds of progress to foresee the rest from
+FEWEST_SECONDS, FEWEST_STEPS = 3.0, 4  # of progress, to foresee the rest from
 OPTIMISM = 0.8  # work speeds up once it has seen all its data
 
 
@@ -25,6 +25,7 @@ class Pace:
     def __init__(self) -> None:
         self.started = self._first = self._last = time.monotonic()
         self.done = self._head_start = 0.0
+        self._steps = 0
 
     def advance(self, amount: float) -> None:
         if amount:
@@ -32,6 +33,7 @@ class Pace:
             if not self.done:  # imports and preparations come first, and say nothing of the rest
                 self._first, self._head_start = self._last, amount
             self.done += amount
+            self._steps += 1
 
     def finish(self) -> None:
         self._last, self.done = time.monotonic(), 1.0
@@ -42,7 +44,7 @@ class Pace:
         spent, watched = self._last - self.started, self._last - self._first
         if self.done >= 1:
             return spent
-        if watched < EVIDENCE:
+        if watched < FEWEST_SECONDS or self._steps < FEWEST_STEPS:
             return None
         return spent + watched * (1 - self.done) / (self.done - self._head_start)
 

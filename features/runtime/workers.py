@@ -110,9 +110,12 @@ class Worker:
             raise self._cause_of_death() from None
 
     def _cause_of_death(self) -> Exception:
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(5)
         self._log.seek(0)
         output = self._log.read().decode(errors="replace")
-        if "Traceback" in output and not any(sign in output for sign in serving.NO_MEMORY):
+        raised = self.process.returncode == 1 and "Traceback" in output
+        if raised and not any(sign in output for sign in serving.NO_MEMORY):
             return RuntimeError(f"a worker process failed:\n{output}")
         return UserError(
             f"a worker process was killed, perhaps for lack of memory; {serving.LESS_MEMORY}"

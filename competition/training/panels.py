@@ -66,7 +66,7 @@ class Desk:
             return worker.consult(corpus, ablate) if corpus else None
 
 
-class Answering:
+class Panels:
     def __init__(self, sources: Sources, jobs: int | None, machine: Machine) -> None:
         self._sources, self._jobs, self._machine = sources, jobs, machine
         self._trained: list[tuple[Member, Weights]] = []
