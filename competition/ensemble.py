@@ -13,7 +13,8 @@ from competition import answering
 from competition.data import readers, splits
 from competition.data.splits import File
 from competition.estimator import Classifier
-from competition.report import publish
+from competition.report import evidence, publish
+from competition.report.explanation import Explanation
 from competition.rows import Questions, Rows, scoreboard, single
 from competition.scoring.sheet import Sheet
 from competition.stored import run_folder
@@ -106,6 +107,10 @@ class Ensemble(Classifier):
     def ask(self, passage: str, question: str, answers: Sequence[str]) -> np.ndarray:
         """[answers], their probabilities."""
         return self._answer([single(passage, question, answers)]).ensemble
+
+    def explain(self, passage: str, question: str, answers: Sequence[str]) -> Explanation:
+        """The sentences, votes and feature groups behind its answer."""
+        return evidence.explain(self.consult, self.engine, single(passage, question, answers))
 
     def scores(self, show_test: bool = False) -> "pandas.DataFrame":
         """Each member's and the ensemble's scores on the questions that `fit` held out."""

@@ -1,20 +1,18 @@
-"""`explain`: one question's probabilities and 4lang graphs."""
+"""`explain`: the evidence, votes and 4lang graphs behind one answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from competition.data.checks import checked
-from competition.report import explanation
-from competition.report.explanation import Candidate, Explanation
+from competition import answering
+from competition.ensemble import Ensemble, load
+from competition.report import evidence, explanation, terminal
+from competition.report.explanation import Explanation
 from competition.scoring.sheet import Sheet
-from competition.stored import run_folder
-from competition.stored.results import Run
-from competition.training import blending
-from competition.training.engine import Engine
-from features import fourlang
-from features.records import Answer, Passage, Question
+from competition.stored.results import Outcome, Run
+from features.records import Passage
 from features.runtime.errors import UserError
 
 
@@ -22,45 +20,78 @@ def run(
     folder: Path,
     ids: str | None = None,
     split: str = "test",
-    passage: str | None = None,
-    question: str | None = None,
+    passage: str = "",
+    question: str = "",
     answers: Sequence[str] = (),
     picture: Path | None = None,
+    models: Sequence[str] = (),
 ) -> None:
-    if picture and picture.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise UserError(f"--picture {picture}: end the name in .png, .svg or .pdf")
-    trained = run_folder.load_trained(folder)
-    if ids and not (passage or question or answers):
-        story, asked, probabilities = _look_up(trained, split, ids)
-    elif passage and question and answers and not ids:
-        choices = tuple(Answer(str(number), text) for number, text in enumerate(answers))
-        (story,) = checked([Passage("0", passage, (Question("0", question, choices),))])
-        (asked,) = story.questions
-        probabilities = blending.blend(Engine(trained.sources).ask(trained.fitted, [story]))
-    else:
-        raise UserError("give either PASSAGE_ID,QUESTION_ID or --passage, --question and --answers")
-
-    premise = fourlang.expanded(fourlang.graph(story.text))
-    candidates = []
-    for answer, probability in zip(asked.answers, probabilities):
-        claim = fourlang.merged(asked.text, answer.text)
-        support = fourlang.support(premise, fourlang.expanded(claim))
-        candidates.append(
-            Candidate(answer, probability, claim, claim.edges & premise.edges, support)
-        )
-    found = Explanation(asked.text, story.text.split(), None, candidates)
-    explanation.show(found)
     if picture:
-        explanation.draw(found, picture)
-        print(f"Picture: {picture}")
+        explanation.check_picture(picture)
+    by_ids = ids and not (passage or question or answers)
+    typed_in = question and answers and not ids
+    if not (by_ids or typed_in):
+        raise UserError("give either PASSAGE_ID,QUESTION_ID or --passage, --question and --answers")
+    with load(folder, models) as ensemble:
+        if ids:
+            found = _stored(ensemble, split, ids)
+        else:
+            found = ensemble.explain(passage, question, answers)
+        screen = terminal.console()
+        for text, style in explanation.lines(found):
+            screen.print(text, style=style, soft_wrap=True)
+        if picture:
+            found.draw(picture)
+            print(f"Picture: {picture}")
 
 
-def _look_up(trained: Run, split: str, ids: str) -> tuple[Passage, Question, np.ndarray]:
-    if outcome := trained.outcomes.get(split):
-        sheet = Sheet(outcome.passages)
-        for number, (passage, question) in enumerate(sheet.asked):
-            if [passage.id, question.id] == [part.strip() for part in ids.split(",")]:
-                return passage, question, outcome.ensemble[sheet.questions == number]
+def _stored(ensemble: Ensemble, split: str, ids: str) -> Explanation:
+    """One of the run's own questions, put to those who voted on it."""
+    trained = ensemble.run_
+    if split not in trained.outcomes:
+        raise UserError(f"the run has no {split} questions; try another --split, or type one in")
+    outcome = trained.outcomes[split]
+    passage, number, answers = _look_up(outcome, split, ids)
+    if outcome.folds is not None:  # the other folds' weights have seen the question
+        trained = _one_fold(trained, outcome.folds[answers][0], outcome.folds.max() + 1)
+    members = {member.label for member in trained.fitted}
+    outside = {name: vote[answers] for name, vote in outcome.votes.items() if name not in members}
+
+    def consult(passages: Sequence[Passage], ablate: bool = False) -> Outcome:
+        own = answering.consult(ensemble.engine, trained, passages, ablate)
+        fixed = {name: np.tile(vote, len(passages)) for name, vote in outside.items()}
+        return _joined_by(fixed, own, ensemble.run_.weights)
+
+    return evidence.explain(consult, ensemble.engine, passage, number)
+
+
+def _look_up(outcome: Outcome, split: str, ids: str) -> tuple[Passage, int, np.ndarray]:
+    """The passage, the question's place in it, and which of all answers are the passage's."""
+    sheet, wanted = Sheet(outcome.passages), [part.strip() for part in ids.split(",")]
+    for (passage, question), place in zip(sheet.asked, sheet.passages):
+        if [passage.id, question.id] == wanted:
+            answers = sheet.passages[sheet.questions] == place
+            return passage, passage.questions.index(question), answers
     raise UserError(
         f"the run has no {split} question {ids}; write the ids as in 12,4 or try --split"
     )
+
+
+def _one_fold(trained: Run, fold: int, count: int) -> Run:
+    """A blend's members with other folds drop out, and keep their votes as outside systems do."""
+    fitted = {m: [fits[fold]] for m, fits in trained.fitted.items() if len(fits) == count}
+    if not fitted:
+        raise UserError("no member of this blend has its folds; explain one of the runs in it")
+    return replace(trained, fitted=fitted)
+
+
+def _joined_by(
+    outside: Mapping[str, np.ndarray], own: Outcome, weights: Mapping[str, float]
+) -> Outcome:
+    shares = [sum(weights[label] for label in own.votes), *(weights[name] for name in outside)]
+
+    def blend(members: np.ndarray) -> np.ndarray:
+        return np.average([members, *outside.values()], axis=0, weights=shares)
+
+    ablations = {group: blend(muted) for group, muted in own.ablations.items()}
+    return Outcome(own.passages, {**own.votes, **outside}, blend(own.ensemble), None, ablations)

@@ -103,7 +103,8 @@ def model_of(label: str) -> str:
 def agreement(choices: Mapping[str, np.ndarray]) -> dict[str, list[float | None]]:
     """How often two different members choose alike; in a crowd, the mean for two models."""
     stacked = np.array(list(choices.values()))  # [members, questions]
-    alike = np.ma.array([(stacked == own).mean(1) for own in stacked], mask=np.eye(len(stacked)))
+    itself = np.eye(len(stacked), dtype=bool)
+    alike = np.ma.array([(stacked == own).mean(1) for own in stacked], mask=itself)
     names = np.array([model_of(label) if len(choices) > CROWD else label for label in choices])
     rows = {str(name): names == name for name in names}
     blocks = {name: [alike[np.ix_(a, b)] for b in rows.values()] for name, a in rows.items()}

@@ -1,120 +1,129 @@
-"""One question explained, in the terminal and as a picture."""
+"""One question explained, for Python, a terminal and a notebook."""
 
-import textwrap
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
-from rich.text import Text
+from competition.report.claims import Claim
+from features.runtime.errors import UserError, printable
 
-from competition.report import terminal
-from features.fourlang import Edge, Graph
-from features.records import Answer
+NOTICEABLE = 0.01  # a smaller change of probability does not matter
+MOST_GROUPS = 5
 
-COLUMNS = 120  # characters to a line of the picture's passage
-GREEN, GREY = "#157a4a", "#98a2b3"
+Line = tuple[str, str]  # a text and its style in a terminal
 
 
-@dataclass(frozen=True)
-class Candidate:
-    answer: Answer
-    probability: float
-    graph: Graph  # of question and answer merged, unexpanded
-    supported: Collection[Edge]
-    support: float  # with both graphs expanded
+class Effect(NamedTuple):
+    """A sentence or feature group, and the probability that the chosen answer loses without it."""
 
-    @property
-    def title(self) -> str:
-        right = " (right)" if self.answer.correct else ""
-        return f"{self.probability:.1%}  {self.answer.text}{right}"
+    text: str
+    weight: float
 
 
 @dataclass(frozen=True)
 class Explanation:
+    """Probabilities are lists with an entry for each answer; choices are positions in them."""
+
+    passage: str
     question: str
-    words: Sequence[str]
-    attention: np.ndarray | None  # [words]
-    candidates: Sequence[Candidate]
+    answers: list[str]
+    right: int | None
+    choice: int
+    probabilities: list[float]
+    without_passage: list[float]
+    votes: dict[str, list[float]]  # by member
+    choices: dict[str, int]
+    sentences: list[Effect]  # in the passage's order
+    groups: list[Effect]
+    find_claims: Callable[[], list[Claim]] = field(compare=False, repr=False)
 
     @property
-    def shades(self) -> list[str]:
-        """A colour for each word, from white to amber."""
-        weights = np.zeros(len(self.words)) if self.attention is None else self.attention
-        depths = (weights - weights.min()) / max(np.ptp(weights), 1e-9)
-        return [f"#ff{255 - round(85 * d):02x}{255 - round(215 * d):02x}" for d in depths]
+    def evidence(self) -> list[Effect]:
+        """The sentences that matter, strongest first."""
+        return _strongest(self.sentences)
+
+    @property
+    def leading_groups(self) -> list[Effect]:
+        return _strongest(self.groups)[:MOST_GROUPS]
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        """Each answer's 4lang graph, built when first wanted."""
+        return self.find_claims()
+
+    def title(self, position: int) -> str:
+        notes = {"chosen": position == self.choice, "right": position == self.right}
+        note = ", ".join(name for name, holds in notes.items() if holds)
+        return printable(self.answers[position]) + (f" ({note})" if note else "")
+
+    def draw(self, path: str | Path) -> None:
+        """Write a picture: .png, .svg or .pdf."""
+        from competition.report import picture
+
+        check_picture(Path(path))
+        picture.draw(self, Path(path))
+
+    def __str__(self) -> str:
+        return "\n".join(text for text, _ in lines(self))
+
+    def _repr_html_(self) -> str:
+        from competition.report.page import TEMPLATES
+
+        return TEMPLATES.get_template("explanation.html").render(found=self)
 
 
-def show(found: Explanation) -> None:
-    screen = terminal.console()
-    words = [terminal.printable(word) for word in found.words]
-    if found.attention is None:
-        screen.print(" ".join(words))
-    else:
-        screen.print(
-            Text.assemble(*((f"{w} ", f"black on {s}") for w, s in zip(words, found.shades)))
-        )
-        top = (f"{words[i]} {found.attention[i]:.0%}" for i in np.argsort(-found.attention)[:5])
-        screen.print("TriAN attends most to:", ", ".join(top))
-    screen.print(f"\n{terminal.printable(found.question)}", style="bold")
-    for candidate in found.candidates:
-        screen.print(f"\n{terminal.printable(candidate.title)}", style="bold")
-        screen.print(
-            f"  4lang support {candidate.support:.2f} once expanded; + marks supported edges"
-        )
-        for edge in sorted(candidate.graph.edges):
-            mark, style = ("+", "green") if edge in candidate.supported else (" ", "dim")
-            screen.print(f"  {mark} {terminal.printable(str(edge))}", style=style)
+def check_picture(path: Path) -> None:
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise UserError(f"the picture {path}: end the name in .png, .svg or .pdf")
 
 
-def draw(found: Explanation, path: Path) -> None:
-    import matplotlib
-    from matplotlib.figure import Figure
-
-    places, line, column = [], 0, 0
-    for word in found.words:
-        if column + len(word) > COLUMNS:
-            line, column = line + 1, 0
-        places.append((column, line))
-        column += len(word) + 1
-    rows = (len(found.candidates) + 1) // 2
-    heights = [0.25 * (line + 2), *[4.8] * rows]  # inches
-    with matplotlib.rc_context({"text.parse_math": False}):  # "$5 or $6" is no formula
-        figure = Figure((10.5, sum(heights) + 0.5), layout="constrained")
-        grid = figure.add_gridspec(1 + rows, 2, height_ratios=heights)
-        figure.suptitle(textwrap.fill(found.question, 90), fontweight="bold")
-        story = figure.add_subplot(grid[0, :], xlim=(0, COLUMNS), ylim=(line + 1, -1))
-        story.axis("off")
-        for place, word, shade in zip(places, found.words, found.shades):
-            box = {"facecolor": shade, "edgecolor": "none", "pad": 2}
-            story.text(*place, word, family="monospace", size=10, bbox=box, in_layout=False)
-        for number, candidate in enumerate(found.candidates):
-            _draw_graph(figure.add_subplot(grid[1 + number // 2, number % 2]), candidate)
-        figure.savefig(path, dpi=110)
+def _strongest(effects: Iterable[Effect]) -> list[Effect]:
+    noticeable = (effect for effect in effects if abs(effect.weight) >= NOTICEABLE)
+    return sorted(noticeable, key=lambda effect: -abs(effect.weight))
 
 
-def _draw_graph(axes: Any, candidate: Candidate) -> None:
-    import networkx
+def lines(found: Explanation) -> Iterator[Line]:
+    if found.passage:
+        yield f"{printable(found.passage)}\n", ""
+    yield printable(found.question), "bold"
+    for position, probability in enumerate(found.probabilities):
+        yield f"{probability:8.1%}  {found.title(position)}", ""
 
-    caption = f"4lang support {candidate.support:.2f}; supported edges are green"
-    axes.set_title(f"{textwrap.fill(candidate.title, 50)}\n{caption}", size=10)
-    axes.axis("off")
-    axes.margins(0.12)
-    network = candidate.graph.to_networkx(candidate.supported)
-    if not network:
-        return
-    # On a circle no two labels collide, and in this order most edges stay short.
-    places = networkx.circular_layout(list(networkx.dfs_preorder_nodes(network.to_undirected())))
-    edges = list(network.edges(keys=True, data=True))
-    shape = {
-        "ax": axes,
-        "node_size": 700,
-        "connectionstyle": [f"arc3,rad={r}" for r in (0.15, 0.4, 0.65)],
-    }
-    colours = [GREEN if data["supported"] else GREY for *_, data in edges]
-    networkx.draw_networkx_edges(network, places, edge_color=colours, width=1.8, **shape)
-    labels = {tuple(edge): data["label"] for *edge, data in edges}
-    networkx.draw_networkx_edge_labels(network, places, labels, rotate=False, font_size=8, **shape)
-    box = {"boxstyle": "round", "facecolor": "#eef2f9", "edgecolor": GREY}
-    networkx.draw_networkx_labels(network, places, ax=axes, font_size=10, bbox=box)
+    yield "\nEvidence", "bold"
+    absent = "No single sentence matters: taking one away moves the choice by under a point."
+    yield from _effects(found.evidence, "each sentence", absent)
+    yield "\nWithout the passage", "bold"
+    for answer, probability in zip(found.answers, found.without_passage):
+        yield f"{probability:8.1%}  {printable(answer)}", ""
+    if found.groups:
+        yield "\nFeature groups", "bold"
+        yield from _effects(found.leading_groups, "each group", "No single group matters.")
+
+    yield "\nVotes", "bold"
+    width = max(len(printable(label)) for label in found.votes)
+    for label, choice in found.choices.items():
+        vote = f"{found.votes[label][choice]:8.1%}  {printable(label):{width}}"
+        yield f"{vote}  {printable(found.answers[choice])}", "" if choice == found.choice else "red"
+
+    yield "\n4lang graphs", "bold"
+    yield "  + marks an edge that the passage states, and ~ one that definitions support.", "dim"
+    for answer, claim in zip(found.answers, found.claims):
+        yield f"  {printable(answer)}: support {claim.support:.2f}", ""
+        yield from _edges(claim)
+
+
+def _effects(effects: list[Effect], what: str, absent: str) -> Iterator[Line]:
+    present = f"The points of probability that the chosen answer loses without {what}."
+    yield (f"  {present}", "dim") if effects else (f"  {absent}", "")
+    for text, weight in effects:
+        yield f"{100 * weight:+8.1f}  {printable(text)}", "green" if weight > 0 else "red"
+
+
+def _edges(claim: Claim) -> Iterator[Line]:
+    for edge in sorted(claim.edges):
+        mark = "+" if edge in claim.stated else "~" if edge in claim.implied else " "
+        yield f"    {mark} {printable(str(edge))}", "dim" if mark == " " else "green"
+    if added := sorted(claim.implied - claim.edges):
+        yield f"    ~ {printable(', '.join(map(str, added)))}", "blue"

@@ -28,7 +28,8 @@ def render(run: Run, metrics: Metrics) -> str:
     return TEMPLATES.get_template("report.html").render(
         settings=run.settings,
         scored=scored,
-        members=_ranked(members, scored),
+        members=members,
+        rows=terminal.without_echo({**_ranked(members, scored), "ensemble": systems["ensemble"]}),
         ensemble=systems["ensemble"],
         curves=_curves(members),
         splits={

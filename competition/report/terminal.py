@@ -81,7 +81,7 @@ def print_folds(metrics: Metrics) -> None:
         ["model", *(f"fold {number}" for number in numbers), "out-of-fold"],
         (
             [name, *(f"{share:.2%}" for share in [*row["folds"], row["oof"]])]
-            for name, row in _without_echo(folds).items()
+            for name, row in without_echo(folds).items()
         ),
     )
 
@@ -94,7 +94,7 @@ def print_results(metrics: Metrics) -> None:
 
 
 def _print_scores(systems: Metrics, splits: Sequence[str]) -> None:
-    scored = _without_echo({k: s for k, s in systems.items() if s.keys() & splits})
+    scored = without_echo({k: s for k, s in systems.items() if s.keys() & splits})
     first = splits[0]
     titles = [f"{SPLIT_NAMES[split]} (95% interval)" for split in splits]
     rows = []
@@ -109,7 +109,7 @@ def _print_scores(systems: Metrics, splits: Sequence[str]) -> None:
             print(printable(f"{label} ties on {ties:.1%} of the {SPLIT_NAMES[first]} questions."))
 
 
-def _without_echo(rows: Metrics) -> Metrics:
+def without_echo(rows: Metrics) -> Metrics:
     """Without the ensemble's row, if it only repeats the scores of a single other."""
     *others, ensemble = rows.values()
     scores = ensemble.keys() - {"seconds"}

@@ -1,0 +1,61 @@
+"""How often `explain` puts first the one sentence that quotes the right answer.
+
+docs/analysis.md says which questions count.
+"""
+
+import argparse
+import re
+import statistics
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from competition.data.readers import read
+from competition.ensemble import Ensemble, load
+from competition.report import evidence
+from competition.report.topics import question_word
+from competition.scoring.sheet import Sheet
+from features.records import Passage, Question
+
+
+def quotes(text: str, question: Question) -> bool:
+    """Whether the text has the right answer's words in a row."""
+    (answer,) = (answer.text for answer in question.answers if answer.correct)
+    part, whole = (" ".join(re.findall(r"\w+", each.lower())) for each in (answer, text))
+    return f" {part} " in f" {whole} "
+
+
+def chosen(ensemble: Ensemble, passages: Sequence[Passage]) -> Iterator[tuple[Passage, Question]]:
+    for passage in passages:
+        sentences = ensemble.engine.compute(evidence.sentences, passage.text)
+        both = [passage, replace(passage, text="")]
+        reading, guessing = Sheet(both).hits(ensemble.consult(both).ensemble).reshape(2, -1)
+        for question, by_reading in zip(passage.questions, reading > guessing):
+            quoting = sum(quotes(sentence, question) for sentence in sentences)
+            if by_reading and quoting == 1 and question_word(question) != "yes/no":
+                yield passage, question
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path, metavar="RUN")
+    parser.add_argument("file", metavar="DEV_FILE")
+    parser.add_argument("--most", type=int, metavar="N", help="stop after the file's first N")
+    options = parser.parse_args()
+    passages, found, seconds = read(options.file, labelled=True), [], []
+    with load(options.run) as ensemble:
+        for passage, question in islice(chosen(ensemble, passages), options.most):
+            started, number = time.perf_counter(), passage.questions.index(question)
+            why = evidence.explain(ensemble.consult, ensemble.engine, passage, number)
+            seconds.append(time.perf_counter() - started)
+            found.append(any(quotes(first.text, question) for first in why.evidence[:1]))
+    if not found:
+        parser.error("no question of the file counts")
+    print(f"First evidence: {sum(found)} of {len(found)} questions, {statistics.mean(found):.1%}")
+    print(f"Median time, with all of a passage's questions: {statistics.median(seconds):.2f} s")
+
+
+if __name__ == "__main__":
+    main()
