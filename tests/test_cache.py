@@ -6,6 +6,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -204,6 +205,15 @@ def test_a_users_model_travels_without_its_file(define):
     parcel = objects.pack(model)
     define(MINE.replace("SIGN = 1", "SIGN = -1"))
     assert pickle.loads(parcel).scores({}, [None]) == [72]
+
+
+def test_a_model_defined_in_a_function_leaves_its_variables_behind():
+    _unpicklable = threading.Lock()
+
+    class Local(type(MODELS["4lang"])):
+        strength: float = 0.5
+
+    assert pickle.loads(objects.pack(Local())).strength == 0.5
 
 
 def test_a_library_counts_only_for_those_that_use_it(monkeypatch):

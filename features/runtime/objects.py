@@ -99,7 +99,11 @@ class _Packer(cloudpickle.Pickler):
             if module and module.__name__ in sys.modules and module.__name__ not in known():
                 cloudpickle.register_pickle_by_value(module)
                 self.registered.append(module)
-        return super().reducer_override(value)
+        reduced = super().reducer_override(value)
+        match reduced:  # a model defined in a function would bring all that function's variables
+            case _, _, ({"__pydantic_parent_namespace__": _} as attributes, _), *_:
+                attributes["__pydantic_parent_namespace__"] = None
+        return reduced
 
 
 def _restore_code(marshalled: bytes, lines: list[str]) -> CodeType:
