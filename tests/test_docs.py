@@ -1,9 +1,16 @@
 import re
+from pathlib import Path
 
+import nbformat
 import numpy as np
-from conftest import ROOT
+import pytest
+from conftest import ROOT, rows
+from nbclient import NotebookClient
 
+import mcscript
 from competition.data.readers import read
+from competition.data.splits import SAMPLE
+from competition.training import members
 from features.featurise import featurise
 from features.records import questions_of
 from models.contract import Training
@@ -14,13 +21,45 @@ def blocks(page, language):
     return re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-def test_python_examples(capsys):
-    for example in blocks("python.md", "python"):
+@pytest.fixture
+def competition(tmp_path, monkeypatch):
+    """A folder with the files that the examples name, and a default mix that trains in a moment."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(members, "MIX", [("4lang", {})])
+    monkeypatch.setattr(members, "SHARES", {"4lang": 1})
+    mcscript.read(SAMPLE / "train-data.xml").to_csv("train.csv", index=False)
+    Path("test.csv").write_text(
+        "id,passage,question,A,B\n7,Ann boiled an egg.,Who boiled it?,Bo,Ann"
+    )
+    Path("sample_submission.csv").write_text("id,answer\n7,A\n")
+
+
+def test_the_ensemble_examples(competition):
+    names = {"__name__": "__main__"}
+    for example in blocks("python.md", "python")[:-2]:
+        exec(example, names)
+    assert names["ensemble"].score(names["train"]) > 0.6
+    assert Path("runs/upload/submission.csv").read_text() == "id,answer\n7,B\n"
+    assert names["search"].best_score_ > 0.6
+    assert names["mine"].score(SAMPLE / "dev-data.xml") > 0.7
+
+
+def test_the_library_examples(capsys):
+    for example in blocks("python.md", "python")[-2:]:
         exec(example, {})
     confidence, support, *dot = capsys.readouterr().out.splitlines()
     assert float(confidence) > 0.7
     assert float(support) == 1
     assert dot[0] == "digraph {"
+
+
+def test_the_notebook(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    notebook = nbformat.read(ROOT / "examples" / "quickstart.ipynb", as_version=4)
+    NotebookClient(notebook).execute(cwd=tmp_path)
+    chosen = [row["answer"] for row in rows(tmp_path / "runs" / "quiz" / "submission.csv")]
+    right = mcscript.read(SAMPLE / "test-data.xml").label.map({0: "A", 1: "B"})
+    assert (right == chosen).mean() > 0.6
 
 
 def test_the_example_model(sample):
