@@ -63,7 +63,7 @@ class Ensemble(Classifier):
 
     run_: Run = field(init=False)
     classes_: np.ndarray = field(init=False)
-    oof_: np.ndarray | None = field(init=False)  # as from `predict_proba`, after a fit with folds
+    oof_: np.ndarray | None = field(init=False, default=None)  # after a fit with folds
 
     def fit(
         self,
@@ -161,7 +161,7 @@ class Ensemble(Classifier):
 
     def members(self, folds: int = 0) -> list[Member]:
         """Who would be trained."""
-        models = [self.models] if isinstance(self.models, str | Model) else list(self.models or ())
+        models = [self.models] if isinstance(self.models, str | Model | type) else self.models or ()
         size = CV_SIZE if folds and not models and self.size is None else self.size
         return line_up(size, models, self.settings or {}, self.seed, bool(self.conceptnet))
 
@@ -206,10 +206,11 @@ def load(folder: File, models: Sequence[Choice] = (), **parameters: Any) -> Ense
 
     Fitting it anew trains the same members with the same weights.
     """
-    run = run_folder.load_trained(Path(folder), models)
+    run = run_folder.load_trained(Path(folder).absolute(), models)
     own = {member.name for member in run.fitted} - MODELS.keys()
     if unused := [name for name, _ in map(find, models) if name not in own]:
         raise UserError(f"--model {unused[0]}: {folder} has no such model of your own; drop it")
-    stored = {"models": list(run.fitted), "hide": run.settings.get("hide"), **run.sources}
+    files = {kind: run.sources.get(kind) for kind in sources.wanted(run.fitted)}
+    stored = {"models": list(run.fitted), "hide": run.settings.get("hide"), **files}
     seen = [passage for outcome in run.outcomes.values() for passage in outcome.passages]
     return Ensemble(**stored | parameters)._adopt(run, seen)

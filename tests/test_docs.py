@@ -29,7 +29,7 @@ def competition(tmp_path, monkeypatch):
     monkeypatch.setattr(members, "SHARES", {"4lang": 1})
     mcscript.read(SAMPLE / "train-data.xml").to_csv("train.csv", index=False)
     Path("test.csv").write_text(
-        "id,passage,question,A,B\n7,Ann boiled an egg.,Who boiled it?,Bo,Ann"
+        "id,passage,question,A,B\n7,Ann ran.,Who ran?,Bo,Ann"
     )
     Path("sample_submission.csv").write_text("id,answer\n7,A\n")
 

@@ -1,19 +1,25 @@
 """The user's own vector and ConceptNet files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from competition.data import files
 from competition.training.members import Member
 from features import vectors
-from features.featurise import Sources
+from features.featurise import SOURCE_KINDS, Sources
 from features.layers import in_order
 from features.runtime.errors import UserError
 
 
+def wanted(members: Iterable[Member]) -> set[str]:
+    """The kinds of file that these members would read."""
+    layers = in_order(set().union(*(member.model.layers for member in members)))
+    return {*layers} & {*SOURCE_KINDS}
+
+
 def resolve(given: Mapping[str, str | Path | None], members: Sequence[Member]) -> Sources:
     """The files, by kind, once it is clear that each has a member to serve and vice versa."""
-    needed = in_order(set().union(*(member.model.layers for member in members)))
+    needed = wanted(members)
     if "conceptnet" in needed and not given["conceptnet"]:
         raise UserError("these models use ConceptNet; add --conceptnet FILE")
     sources = {}
