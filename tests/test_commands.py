@@ -90,6 +90,15 @@ def test_cross_validation(mcscript, tmp_path):
     assert probabilities(tmp_path / "again") == probabilities(tmp_path)
 
 
+def test_only_cross_validation_does_without_test(mcscript, refusal, tmp_path):
+    alone = ["--train", SAMPLE / "train-data.xml", "--model", "4lang", "--out", tmp_path]
+    assert "add --test" in refusal("submit", *alone)
+    assert "add --test" in refusal("cv", *alone, "--sample-submission", "sample.csv")
+    mcscript("cv", *alone, "--folds", 2)
+    assert metrics(tmp_path)["scored"] == ["oof"]
+    assert not (tmp_path / "answer.txt").exists()
+
+
 def test_one_pretraining_serves_all_seeds_and_folds(mcscript, tmp_path, forget_members):
     forget_members()
     small = ["--model", "trian", "--set", "epochs=1", "hidden=4", "--folds", 2, "--ensemble", 2]
@@ -137,7 +146,6 @@ def test_failures_leave_earlier_results_whole(finished, refusal, tmp_path, monke
         ("submit --data sample --set conceptnet=true", "add --conceptnet"),
         ("submit --data sample --model lexical --glove x", "none of these models"),
         ("submit --data sample --conceptnet x", "x: no such file"),
-        ("submit --train a.xml", "add --test"),
         ("cv --data sample --folds 29", "only 28 stories"),
         ("cv --data sample --folds 1", "2 to 50"),
         ("submit --data sample --set epochs", "write [MODEL.]SETTING=VALUE"),

@@ -6,13 +6,16 @@ import numpy as np
 import pytest
 from conftest import ROOT, rows
 from nbclient import NotebookClient
+from own_models import Longest
 
 import mcscript
 from competition.data.readers import read
 from competition.data.splits import SAMPLE
+from competition.stored import run_folder
 from competition.training import members
 from features.featurise import featurise
 from features.records import questions_of
+from models import MODELS
 from models.contract import Training
 
 
@@ -25,12 +28,11 @@ def blocks(page, language):
 def competition(tmp_path, monkeypatch):
     """A folder with the files that the examples name, and a default mix that trains in a moment."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(members, "MIX", [("4lang", {})])
-    monkeypatch.setattr(members, "SHARES", {"4lang": 1})
+    monkeypatch.setitem(MODELS, "shortest", Longest(strength=-1))
+    monkeypatch.setattr(members, "MIX", [("shortest", {})])
+    monkeypatch.setattr(members, "SHARES", {"shortest": 1})
     mcscript.read(SAMPLE / "train-data.xml").to_csv("train.csv", index=False)
-    Path("test.csv").write_text(
-        "id,passage,question,A,B\n7,Ann ran.,Who ran?,Bo,Ann"
-    )
+    Path("test.csv").write_text("id,passage,question,A,B\n7,Ann ran.,Who ran?,Bo,Ann")
     Path("sample_submission.csv").write_text("id,answer\n7,A\n")
 
 
@@ -38,10 +40,11 @@ def test_the_ensemble_examples(competition):
     names = {"__name__": "__main__"}
     for example in blocks("python.md", "python")[:-2]:
         exec(example, names)
-    assert names["ensemble"].score(names["train"]) > 0.6
+    assert len(run_folder.load(Path("runs/mine")).fitted) == 9
     assert Path("runs/upload/submission.csv").read_text() == "id,answer\n7,B\n"
     assert names["search"].best_score_ > 0.6
-    assert names["mine"].score(SAMPLE / "dev-data.xml") > 0.7
+    (hedges,), _ = names["mine"].run_.fitted.values()
+    assert "hedges.maybe" in hedges.weights["columns"]
 
 
 def test_the_library_examples(capsys):

@@ -36,6 +36,8 @@ def run(
     lineups = _lineups(ensemble, folds)
     engine = ensemble.trainer([member for members in lineups.values() for member in members])
     data = splits.load(**files, pretrain=ensemble.pretrain)
+    if not data.test and (not folds or blend or sample_submission):
+        raise UserError("there are no questions to answer; add --test FILE")
     template = samples.read(sample_submission, data.test) if sample_submission else None
     experiment = Experiment(engine, data, folds, ensemble.seed, ensemble.hide, ending, blend)
 

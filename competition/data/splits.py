@@ -32,7 +32,7 @@ CHECKSUMS = {
 class Splits:
     train: list[Passage]
     dev: list[Passage]  # empty if there is none, or it is trained on
-    test: list[Passage]
+    test: list[Passage]  # empty if there is none
     pretrain: list[Passage]
 
 
@@ -49,8 +49,6 @@ def load(
     if data or not train:
         usual_train, usual_dev, usual_test = _mcscript_files(data)
         train, dev, test = train or [usual_train], dev or usual_dev, test or usual_test
-    if not test:
-        raise UserError("--train needs the questions to answer too; add --test FILE")
     if train_on_dev:
         if not dev:
             raise UserError("--train-on-dev needs a dev file; add --dev FILE")
@@ -60,7 +58,8 @@ def load(
         return read(file, labelled=True, columns=columns) if file else []
 
     training = joined([labelled(file) for file in train])
-    return separated(training, labelled(dev), read(test, columns=columns), labelled(pretrain))
+    asked = read(test, columns=columns) if test else []
+    return separated(training, labelled(dev), asked, labelled(pretrain))
 
 
 def separated(
