@@ -28,6 +28,7 @@ def render(run: Run, metrics: Metrics) -> str:
     return TEMPLATES.get_template("report.html").render(
         settings=run.settings,
         scored=scored,
+        left_out=metrics["left_out"],
         members=members,
         rows=terminal.without_echo({**_ranked(members, scored), "ensemble": systems["ensemble"]}),
         ensemble=systems["ensemble"],

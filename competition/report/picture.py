@@ -1,5 +1,6 @@
 """An explanation as a picture."""
 
+import re
 import textwrap
 import warnings
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from competition.report.explanation import Effect, Explanation
 
 COLUMNS = 120  # characters to a line of the passage
+LINE_OF_TEXT = re.compile(rf".{{1,{COLUMNS}}}(?: |$)|.{{{COLUMNS}}}")  # keeps every character
 LINE = 0.24  # inches
 MOST_SENTENCES = 5
 GREEN, RED, BLUE, GREY = "#157a4a", "#c0392b", "#2f63c4", "#98a2b3"
@@ -45,14 +47,14 @@ def draw(found: "Explanation", path: Path) -> None:
 
 def _figure(found: "Explanation") -> Figure:
     passage = " ".join(printable(sentence.text) for sentence in found.sentences)
-    lines = textwrap.wrap(passage, COLUMNS, drop_whitespace=False)
+    lines = LINE_OF_TEXT.findall(passage)
     evidence = found.evidence[:MOST_SENTENCES]
     bars = max(2 * len(found.answers), len(found.leading_groups))
     heights = [
         LINE * (len(lines) + 1),
         LINE * (2 * max(1, len(evidence)) + 3),
         LINE * (bars + 4),
-        *[5] * ((len(found.answers) + 1) // 2),
+        *[5.5] * ((len(found.answers) + 1) // 2),
     ]
     figure = Figure((11, sum(heights) + 0.5), layout="constrained")
     figure.suptitle(textwrap.fill(printable(found.question), 90), size=12, weight="bold")
@@ -98,7 +100,7 @@ def _draw_effects(
     axes.set_yticks(range(len(points)), [_label(effect.text, width) for effect in effects])
     axes.set(title=title, xlabel=f"points that the chosen answer loses without the {what}")
     axes.margins(x=0.15)
-    axes.invert_yaxis()
+    axes.set_ylim(len(points) - 0.2, -0.8)
 
 
 def _draw_votes(axes: Axes, found: "Explanation") -> None:
@@ -117,22 +119,31 @@ def _draw_votes(axes: Axes, found: "Explanation") -> None:
 def _draw_claim(axes: Axes, title: str, claim: Claim) -> None:
     axes.set_title(f"{_label(title, 55)}\n4lang support {claim.support:.2f}", loc="center")
     axes.axis("off")
-    axes.margins(0.08)
+    axes.margins(0.02)
     network = Graph(claim.edges | claim.implied).to_networkx()
     if not network:
         return
-    # On a circle no two labels collide, and in this order most edges stay short.
-    places = networkx.circular_layout(list(networkx.dfs_preorder_nodes(network.to_undirected())))
+    places = _layout(network)
     labels = {(a, b, key): label for a, b, key, label in network.edges(keys=True, data="label")}
     colours = dict.fromkeys(claim.stated, GREEN) | dict.fromkeys(claim.implied, BLUE)
     edge_colours = [colours.get(Edge(a, label, b), GREY) for (a, b, _), label in labels.items()]
-    bends = [f"arc3,rad={radius}" for radius in (0.15, 0.4, 0.65)]
-    shape = {"ax": axes, "node_size": 600, "connectionstyle": bends}
+    bends = [f"arc3,rad={radius}" for radius in (0.12, 0.35, 0.6)]
+    shape = {"ax": axes, "node_size": 450, "connectionstyle": bends}
     networkx.draw_networkx_edges(network, places, edge_color=edge_colours, width=1.6, **shape)
-    networkx.draw_networkx_edge_labels(network, places, labels, rotate=False, font_size=8, **shape)
+    small = {"rotate": False, "font_size": 7, "bbox": {"color": "white", "pad": 0}}
+    networkx.draw_networkx_edge_labels(network, places, labels, **small, **shape)
     box = {"boxstyle": "round", "facecolor": "#eef2f9", "edgecolor": GREY}
     names = {node: _label(node, 20) for node in network}
-    networkx.draw_networkx_labels(network, places, names, ax=axes, font_size=9, bbox=box)
+    networkx.draw_networkx_labels(network, places, names, ax=axes, font_size=8, bbox=box)
+
+
+def _layout(network: networkx.MultiDiGraph) -> dict[str, Any]:
+    """Nodes lie apart by the length of their path, and by four steps if they have none."""
+    steps = dict(networkx.shortest_path_length(network.to_undirected()))
+    distances = {a: {b: steps[a].get(b, 4) ** 0.6 for b in network} for a in network}
+    # Starting from a circle in this order leaves few edges crossed.
+    start = networkx.circular_layout(list(networkx.dfs_preorder_nodes(network.to_undirected())))
+    return networkx.kamada_kawai_layout(network, distances, start)
 
 
 def _label(text: str, width: int) -> str:
