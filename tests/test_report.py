@@ -149,6 +149,12 @@ def test_figures_are_titled(show):
     assert axes == ["confidence", "accuracy", "members", "accuracy", "epoch", "training loss"]
 
 
+def test_a_blend_is_not_charted_on_the_questions_that_fitted_its_weights(show):
+    page = show(replace(cv(), settings={"command": "blend"}))
+    assert "Ensemble size" not in page.text_content("#oof")
+    assert "Ensemble size" in page.text_content("#dev")
+
+
 def test_a_breakdown_leads_to_its_questions(show):
     page = show(run())
     for name, position, count in ("yes/no", 1, 20), ("commonsense", 2, 20), (SCENARIOS[2], 3, 15):
