@@ -3,7 +3,6 @@
 import argparse
 import importlib
 import io
-import sqlite3
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -112,7 +111,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         run(**vars(build_parser().parse_args(arguments)))
     except UserError as error:
         return complain(str(error), 2)
-    except (OSError, sqlite3.OperationalError) as error:
+    except OSError as error:
         return complain(f"{error}; check --out and MCSCRIPT_CACHE for space and permission", 2)
     except MemoryError:
         return complain("out of memory; lower --jobs or use less data (finished work is kept)", 2)

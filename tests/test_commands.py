@@ -10,6 +10,7 @@ import pytest
 from conftest import INPUTS, ROOT, metrics, probabilities, rows
 
 from competition.cli import main
+from competition.data import splits
 from competition.data.splits import SAMPLE
 from competition.scoring import submission
 from competition.training.members import plan
@@ -169,7 +170,7 @@ def test_compare(finished, mcscript, tmp_path):
     )
     assert f"{100 * (after - before) / 56:+.2f} points" in printed
     assert printed.count("| gained") - printed.count("| lost") == after - before
-    assert "+0.00 to +0.00" in mcscript("compare", finished, finished)
+    assert "+0.00 points" in mcscript("compare", finished, finished)
 
 
 def test_a_members_result_does_not_depend_on_the_one_before_it(mcscript, tmp_path, forget_members):
@@ -178,6 +179,11 @@ def test_a_members_result_does_not_depend_on_the_one_before_it(mcscript, tmp_pat
         forget_members()
         mcscript("submit", *small, "--jobs", jobs, "--out", tmp_path / jobs)
     assert probabilities(tmp_path / "1") == probabilities(tmp_path / "2")
+
+
+def test_running_out_of_memory_is_one_line(refusal, monkeypatch):
+    monkeypatch.setattr(splits, "load", lambda **_: bytearray(2**62))
+    assert "out of memory" in refusal("submit", *QUICK)
 
 
 def test_help_loads_nothing_heavy():
