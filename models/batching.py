@@ -14,22 +14,29 @@ CELLS_PER_BATCH = 200_000  # answers × passage tokens; bounds memory when passa
 
 
 def batches(
-    examples: Sequence[Example], size: int, random: np.random.Generator | None = None
+    examples: Sequence[Example],
+    passages: int,
+    questions: int = 0,
+    random: np.random.Generator | None = None,
 ) -> list[list[int]]:
-    """Positions of passages of similar length; with `random`, mixed anew at each call."""
+    """Positions of passages of similar length; with `random`, mixed anew at each call.
+
+    A batch is full once it has that many passages and that many questions.
+    """
     lengths = np.array([example.passage_length for example in examples], float)
     if random:
         lengths *= random.uniform(0.93, 1.07, len(lengths))
     groups: list[list[int]] = []
-    answers = 0
+    asked = answers = 0
     for position in np.argsort(lengths, kind="stable").tolist():
         example = examples[position]
         answers += len(example.asked)
         too_big = answers * example.passage_length > CELLS_PER_BATCH
-        if not groups or len(groups[-1]) == size or too_big:
+        if not groups or too_big or (len(groups[-1]) >= passages and asked >= questions):
             groups.append([])
-            answers = len(example.asked)
+            asked, answers = 0, len(example.asked)
         groups[-1].append(position)
+        asked += example.question_count
     if random:
         random.shuffle(groups)
     return groups
@@ -43,7 +50,8 @@ def run_epochs(
 ) -> np.ndarray:
     """Call `step(batch, learning rate)` through all epochs; return each epoch's mean loss."""
     random = np.random.default_rng(training.seed)
-    epochs = [batches(examples, model.batch_passages, random) for _ in range(model.epochs)]
+    sizes = model.batch_passages, model.batch_questions
+    epochs = [batches(examples, *sizes, random) for _ in range(model.epochs)]
     total, done, losses = sum(map(len, epochs)), 0, []
     for number, epoch in enumerate(epochs, 1):
         losses.append(0.0)

@@ -139,6 +139,7 @@ class Network(Built):
     epochs: Epochs
     pretrain_epochs: Epochs = 2
     batch_passages: Size
+    batch_questions: Count = 0
     learning_rate: Rate
     dropout: Share
 

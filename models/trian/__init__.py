@@ -77,6 +77,7 @@ class Trian(TrianFamily, Featured):
     optimiser: Literal["muon", "adamw"] = "muon"
     epochs: Epochs = 4
     batch_passages: Size = 12
+    batch_questions: Count = 44  # so that passages with one question each still make a full batch
     learning_rate: Rate = 0.006
     dropout: Share = 0.2
     word_dropout: Share = 0.1
