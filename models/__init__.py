@@ -1,6 +1,7 @@
 """One contract, several systems. Importing this loads neither PyTorch nor TensorFlow."""
 
 from models.contract import Model
+from models.kernel import Kernel
 from models.lexical import Lexical
 from models.support import Support
 from models.trian import Trian, Trian2018
@@ -15,4 +16,5 @@ MODELS: dict[str, Model] = {
     "zmu-bilstm-attention": Zmu(framework="bilstm-attention"),
     "4lang": Support(),
     "lexical": Lexical(),
+    "kernel": Kernel(),
 }

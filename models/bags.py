@@ -38,3 +38,9 @@ def restored(name: str, weights: Weights) -> sparse.csr_matrix:
         weights[f"{name}_{part}"] for part in ("values", "columns", "starts")
     )
     return sparse.csr_matrix((values, columns, starts), (len(starts) - 1, COLUMNS))
+
+
+def compact(bags: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
+    """The columns in use, and the bags in just those: [texts, words]."""
+    words, local = np.unique(bags.indices, return_inverse=True)
+    return words, sparse.csr_matrix((bags.data, local, bags.indptr)).toarray()

@@ -6,11 +6,10 @@ from features import copies
 from features.corpus import Corpus
 
 
-def contests(corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+def contests(questions: np.ndarray, correct: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Row numbers of each wrong answer's right rival, and of the wrong answer itself."""
-    correct = corpus.correct
     wrong = np.flatnonzero(~correct)
-    return np.flatnonzero(correct)[corpus.questions[wrong]], wrong
+    return np.flatnonzero(correct)[questions[wrong]], wrong
 
 
 def shuffled_stories(corpus: Corpus, seed: int) -> np.ndarray:

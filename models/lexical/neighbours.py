@@ -66,8 +66,7 @@ class Neighbours:
         ]
 
         # Only this example's words matter: [texts, words] each.
-        words, local = np.unique(texts.indices, return_inverse=True)
-        ours = sparse.csr_matrix((texts.data, local, texts.indptr)).toarray()
+        words, ours = bags.compact(texts)
         theirs = self.known[np.concatenate(rows)][:, words].toarray()
         stories, questions, answers = np.split(theirs, [len(nearest), len(nearest) + len(cases)])
         asked, answered = ours[example.question_rows], ours[example.answer_rows]

@@ -49,7 +49,7 @@ def _fit_words(corpus: Corpus, folds: np.ndarray, penalty: float) -> tuple[Weigh
     crosses = words.crosses(corpus)
     columns = np.unique(crosses.indices)
     crosses = crosses[:, columns]
-    right, wrong = contests(corpus)
+    right, wrong = contests(corpus.questions, corpus.correct)
     margins = crosses[right] - crosses[wrong]
     folds, held_out = folds[corpus.owners], np.zeros(crosses.shape[0])
     for fold in np.unique(folds):
