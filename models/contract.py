@@ -136,7 +136,7 @@ class Network(Built):
     """A model that learns by gradient descent on word vectors."""
 
     vectors: Literal["glove", "word2vec", "both"]
-    epochs: Epochs
+    epochs: Epochs | None  # None: the more data, the fewer
     pretrain_epochs: Epochs = 2
     batch_passages: Size
     batch_questions: Count = 0

@@ -6,15 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from models.contract import Featured, Model, Weights
+from models.contract import Model, Weights
 from models.lexical import Lexical
+from models.trian import Trian
 from models.zmu import Zmu
 
 # Settings that came later, with the values that format 1 implied.
-IMPLIED = {
+IMPLIED: dict[str, dict[str, Any]] = {
     "lexical": {"siblings": True, "evidence": False},
-    "trian": {"siblings": True, "evidence": False, "optimiser": "adamw"},
-    "trian-2018": {"optimiser": "adamw"},
+    "trian": {
+        "siblings": True,
+        "evidence": False,
+        "standardise": False,
+        "optimiser": "adamw",
+        "batch_questions": 0,
+        "fine_tuning": 1,
+    },
 }
 
 
@@ -69,11 +76,12 @@ def weights(model: Model, stored: Weights) -> Weights:
     if isinstance(model, Zmu):
         encoder = CONVOLUTIONS if model.framework == "cnn" else RECURRENCE
         return _renamed(stored, [*encoder, *HEAD])
-    if isinstance(model, Featured):
-        columns = OVERLAP
-        if isinstance(model, Lexical):
-            columns = ["word_model.score", *columns, *NEIGHBOURS * bool(model.neighbours)]
-        return {**stored, "columns": np.array([*columns, *FOURLANG * model.fourlang])}
+    if isinstance(model, Lexical):
+        own = ["word_model.score", *OVERLAP, *NEIGHBOURS * bool(model.neighbours)]
+        columns = np.array([*own, *FOURLANG * model.fourlang])
+        return {**stored, "columns": columns, "usual_answers": np.array(2)}
+    if isinstance(model, Trian):
+        return {**stored, "columns": np.array([*OVERLAP, *FOURLANG * model.fourlang])}
     return stored
 
 

@@ -6,13 +6,11 @@ from typing import Any
 Recipe = tuple[str, Mapping[str, Any]]  # a model's name, and settings that differ from its defaults
 
 FULL: Recipe = ("trian", {})
-LIGHT: Recipe = (  # as strong, and wrong on other questions
-    "trian",
-    {"passage_lstm": False, "overlap": False, "vectors": "both", "dropout": 0.25, "epochs": 10},
-)
+QUICK: Recipe = ("trian", {"passage_lstm": False})  # nearly as strong in two thirds of the time
+KERNEL: Recipe = ("kernel", {})
 LEXICAL: Recipe = ("lexical", {})
 # The default ensemble takes the first N, so that a larger one reuses a smaller one's members.
-MIX = [FULL, LEXICAL, LIGHT, FULL, LIGHT, FULL, LIGHT, FULL, LEXICAL]
+MIX = [QUICK, KERNEL, LEXICAL, FULL, QUICK, FULL, LEXICAL, QUICK, QUICK]
 CV_SIZE = 2  # cross-validation trains each member once a fold
 # Each model's say, however many members it has.
-SHARES = {"trian": 1.0, "lexical": 1.0}
+SHARES = {"trian": 1.5, "kernel": 1.0, "lexical": 1.0}

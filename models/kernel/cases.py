@@ -1,4 +1,4 @@
-"""Questions as the kernel sees them, and the kernel: how alike two answers are in their settings."""
+"""Questions as the kernel sees them, and the kernel: how alike two answers are."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -110,8 +110,8 @@ def describe(corpus: Corpus, features: np.ndarray, usual_story: np.ndarray) -> C
 def likeness(many: Cases, few: Cases) -> np.ndarray:
     """[answers of many, answers of few].
 
-    Like answers fare alike, the more so under like questions and in like stories; and so do
-    answers with like features.
+    Like answers fare alike, the more so under like questions, in like stories and with like
+    features; and so do any answers with like features.
     """
     questions = _gaussian(many.question_vectors, few.question_vectors, 2)
     questions += _cosines(many.question_bags, few.question_bags)
@@ -122,8 +122,9 @@ def likeness(many: Cases, few: Cases) -> np.ndarray:
 
     answers = _gaussian(many.answer_vectors, few.answer_vectors, 1)
     answers += _cosines(many.answer_bags, few.answer_bags)
-    answers *= by_answer(0.15 + 0.15 * stories + 0.25 * questions * (1 + stories))
+    answers *= by_answer(0.25 + 0.15 * stories + 0.25 * questions * (1 + stories))
     features = _gaussian(many.features, few.features, 0.25)
+    answers *= 0.2 + 1.2 * features**2
     features *= by_answer(2 + questions)
     return np.add(answers, features, out=answers)
 

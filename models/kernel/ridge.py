@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg, special
 
 from features.columns import as_rows
-from features.corpus import Corpus
+from features.corpus import Corpus, against_rivals
 from models.contests import contests, shuffled_stories
 from models.contract import Scorer, Training, Weights
 from models.kernel import Kernel
@@ -67,7 +67,7 @@ def _shuffled(corpus: Corpus, seed: int, most: int) -> tuple[Corpus, np.ndarray]
 def _standards(model: Kernel, corpus: Corpus) -> Weights:
     """What is usual in the training data."""
     columns = model.features(corpus)
-    rows = as_rows(columns, list(columns))
+    rows = against_rivals(as_rows(columns, list(columns)), corpus.questions)
     spreads = rows.std(0) + 0.05  # a nearly constant column must not be blown up
     length = np.linalg.norm(rows.std(0) / spreads) + 1e-6
     return {
@@ -80,7 +80,7 @@ def _standards(model: Kernel, corpus: Corpus) -> Weights:
 
 def _describe(model: Kernel, corpus: Corpus, standards: Weights) -> Cases:
     rows = as_rows(model.features(corpus), standards["columns"].tolist())
-    features = (rows - standards["means"]) / standards["spreads"]
+    features = (against_rivals(rows, corpus.questions) - standards["means"]) / standards["spreads"]
     return describe(corpus, features, standards["usual_story"])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from features.corpus import Corpus
-from models.contract import Count, Featured, Rate, Scorer, Training, Weights
+from models.contract import Count, Featured, Model, Rate, Scorer, Training, Weights
 
 
 class Lexical(Featured):
@@ -15,6 +15,9 @@ class Lexical(Featured):
     learning_rate: Rate = 0.03
     word_penalty: Rate = 1.0
     neighbours: Count = 30
+
+    def pretraining(self) -> Model:
+        return self
 
     def fit(self, corpus: Corpus, training: Training) -> Weights:
         from models.lexical.training import fit

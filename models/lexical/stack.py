@@ -9,7 +9,7 @@ from models.lexical import Lexical, words
 from models.lexical.neighbours import Neighbours
 from models.lexical.trees import Forest
 
-WORD_MODEL = "word_model.score"
+WORD_MODEL, PRETRAINED = "word_model.score", "pretrained.score"
 
 
 def tree_inputs(rows: np.ndarray, questions: np.ndarray) -> np.ndarray:
@@ -24,6 +24,9 @@ class Stack:
         self.model, self.weights, self.names = model, weights, weights["columns"].tolist()
         self.neighbours = Neighbours(weights, model.neighbours)
         self.forest = Forest(weights)
+        prefix = f"{PRETRAINED}/"
+        start = {n.removeprefix(prefix): a for n, a in weights.items() if n.startswith(prefix)}
+        self.pretrained = Stack(model, start) if start else None
 
     def scores(self, corpus: Corpus) -> np.ndarray:
         return self._judge(self._rows(corpus), corpus.questions)
@@ -41,8 +44,11 @@ class Stack:
             **self.model.features(corpus),
             **self.neighbours.consult(corpus),
         }
+        if self.pretrained:
+            columns[PRETRAINED] = self.pretrained.scores(corpus)
         return as_rows(columns, self.names)
 
     def _judge(self, rows: np.ndarray, questions: np.ndarray) -> np.ndarray:
-        # The trees give log-odds against the rivals, so the gap between two counts them twice.
-        return self.forest.predict(tree_inputs(rows, questions)) / 2
+        # The trees give log-odds against n - 1 rivals, which overstates a gap by n / (n - 1).
+        shrinkage = 1 - 1 / self.weights["usual_answers"]
+        return shrinkage * self.forest.predict(tree_inputs(rows, questions))

@@ -4,27 +4,30 @@ import numpy as np
 from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
 from features.columns import as_rows
 from features.corpus import Corpus
 from models.contests import contests, shuffled_stories
 from models.contract import Training, Weights
 from models.lexical import Lexical, neighbours, trees, words
-from models.lexical.stack import WORD_MODEL, tree_inputs
+from models.lexical.stack import PRETRAINED, WORD_MODEL, Stack, tree_inputs
 
 INNER_FOLDS = 5
 
 
 def fit(model: Lexical, corpus: Corpus, training: Training) -> Weights:
     stories = shuffled_stories(corpus, training.seed)
-    weights, word_scores = _fit_words(corpus, stories % INNER_FOLDS, model.word_penalty)
-    training.advance(0.3)
+    weights, word_scores = _fit_words(corpus, stories % INNER_FOLDS, model.word_penalty, training)
 
     weights |= neighbours.remember(corpus, stories)
     votes = neighbours.Neighbours(weights, model.neighbours).consult(corpus, stories)
     columns = {WORD_MODEL: word_scores, **model.features(corpus), **votes}
+    if training.start:
+        columns[PRETRAINED] = Stack(model, training.start).scores(corpus)
+        weights |= {f"{PRETRAINED}/{name}": array for name, array in training.start.items()}
     inputs = tree_inputs(as_rows(columns, list(columns)), corpus.questions)
-    training.advance(0.2)
+    training.advance(0.15)
 
     boosting = HistGradientBoostingClassifier(
         max_iter=model.trees,
@@ -36,12 +39,15 @@ def fit(model: Lexical, corpus: Corpus, training: Training) -> Weights:
         max_bins=63,
         early_stopping=False,
         random_state=training.seed,
-    ).fit(inputs, corpus.correct)
-    training.advance(0.5)
-    return {**weights, **trees.export(boosting), "columns": np.array(list(columns))}
+    )
+    with threadpool_limits(1):  # its threads would spin for minutes on busy cores
+        boosting.fit(inputs, corpus.correct)
+    training.advance(0.65)
+    names, usual_answers = np.array(list(columns)), np.bincount(corpus.questions).mean()
+    return {**weights, **trees.export(boosting), "columns": names, "usual_answers": usual_answers}
 
 
-def _fit_words(corpus: Corpus, folds: np.ndarray, penalty: float) -> tuple[Weights, np.ndarray]:
+def _fit_words(corpus: Corpus, folds: np.ndarray, penalty: float, training: Training) -> tuple[Weights, np.ndarray]:
     """The word model, and each answer's score by one that never saw its fold [examples].
 
     The trees must see the word model as it does on new stories.
@@ -52,9 +58,11 @@ def _fit_words(corpus: Corpus, folds: np.ndarray, penalty: float) -> tuple[Weigh
     right, wrong = contests(corpus.questions, corpus.correct)
     margins = crosses[right] - crosses[wrong]
     folds, held_out = folds[corpus.owners], np.zeros(crosses.shape[0])
-    for fold in np.unique(folds):
+    training.advance(0.1)
+    for fold in range(INNER_FOLDS):
         if (seen := folds[wrong] != fold).any():
             held_out[folds == fold] = crosses[folds == fold] @ _regress(margins[seen], penalty)
+        training.advance(0.1 / INNER_FOLDS)
     return {"word_columns": columns, "word_weights": _regress(margins, penalty)}, held_out
 
 

@@ -27,6 +27,7 @@ class TrianFamily(Network):
     conceptnet: bool = False  # --conceptnet turns it on
     optimiser: Literal["muon", "adamw"]
     weight_decay: Share = 0.01
+    fine_tuning: Rate = 1  # the share of the learning rate that is used after pretraining
 
     @property
     def layers(self) -> set[str]:
@@ -72,13 +73,16 @@ class Trian(TrianFamily, Featured):
     hidden: Size = 48
     passage_lstm: bool = True
     overlap: bool = True  # whether it also weighs the named features
+    standardise: bool = True  # whether those are centred and scaled first
     tuned_words: Count = 200
     fourlang: bool = False
     optimiser: Literal["muon", "adamw"] = "muon"
-    epochs: Epochs = 4
+    epochs: Epochs | None = None
     batch_passages: Size = 12
     batch_questions: Count = 44  # so that passages with one question each still make a full batch
     learning_rate: Rate = 0.006
+    weight_decay: Share = 0.5
+    fine_tuning: Rate = 0.3
     dropout: Share = 0.2
     word_dropout: Share = 0.1
 

@@ -11,6 +11,7 @@ from features.columns import as_rows
 from features.corpus import Corpus, Example, against_rivals, number_questions
 from features.matching import FULL
 from models.batching import padded
+from models.contract import Weights
 from models.trian import Trian, TrianFamily
 
 Batch = dict[str, np.ndarray]
@@ -20,14 +21,15 @@ TAGS = (
 )
 TAG_ROWS = len(TAGS) + 2  # with padding and "other"
 CHANNELS = ("word", "stem", "bigram", "arc", "cosine", "synonym", "hypernym", "antonym")
+SURVEYED = 5000  # passages are enough for a mean and a deviation
 
 
 class Inputs(ABC):
     """Tables with a row for each entry of one corpus's vocabulary, and batches made with them."""
 
-    def __init__(self, model: TrianFamily, corpus: Corpus, tuned_words: Sequence[str]) -> None:
+    def __init__(self, model: TrianFamily, corpus: Corpus, known: Weights) -> None:
         tags = {tag: row for row, tag in enumerate(TAGS, 2)}
-        tuned = {word: row for row, word in enumerate(tuned_words, 2)}
+        tuned = {word: row for row, word in enumerate(known["tuned_words"].tolist(), 2)}
         self.model = model
         self.vectors = model.word_vectors(corpus)
         self.tags = np.array([tags.get(word.tag, 1) for word in corpus.vocabulary])
@@ -83,12 +85,15 @@ class PublishedInputs(Inputs):
 class TunedInputs(Inputs):
     model: Trian
 
-    def __init__(
-        self, model: Trian, corpus: Corpus, tuned_words: Sequence[str], names: Sequence[str]
-    ) -> None:
-        super().__init__(model, corpus, tuned_words)
+    def __init__(self, model: Trian, corpus: Corpus, known: Weights) -> None:
+        super().__init__(model, corpus, known)
+        names = known["columns"].tolist()
         rows = as_rows(model.features(corpus), names).astype(np.float32, order="C")
-        rows[:, [name.startswith("4lang.") for name in names]] *= 2  # supports run low
+        if model.standardise:
+            self.means, self.scales = known["column_means"], known["column_scales"]
+        else:  # of the features as they come, only 4lang's run low
+            self.means = 0
+            self.scales = np.float32([1 + name.startswith("4lang.") for name in names * 2])
         ends = np.cumsum([len(example.asked) for example in corpus.examples])
         self._rows = dict(zip(corpus.examples, np.split(rows, ends[:-1])))
         self._prepared = functools.cache(self._prepare)  # once, not once an epoch
@@ -108,13 +113,17 @@ class TunedInputs(Inputs):
             "traits": np.stack([self.content[words], (7 - self.zipf[words].clip(2)) / 3], 1),
             "tags": self.tags[words],
             "offsets": self.offsets[words],
-            "overlap": against_rivals(self.rows(examples), number_questions(examples)),
+            "overlap": self.overlap(self.rows(examples), number_questions(examples)),
             **(self._stretches(examples) if self.model.evidence else {}),
         }
 
     def rows(self, examples: Sequence[Example]) -> np.ndarray:
         """[answers, features]"""
         return np.concatenate([self._rows[example] for example in examples])
+
+    def overlap(self, rows: np.ndarray, questions: np.ndarray) -> np.ndarray:
+        """[answers, 2 × features], as the network takes them."""
+        return (against_rivals(rows, questions) - self.means) * self.scales
 
     def _stretches(self, examples: Sequence[Example]) -> Batch:
         """How each stretch of its passage matches each short token, padded with zeros."""
@@ -157,3 +166,25 @@ class TunedInputs(Inputs):
         if self.model.conceptnet:
             prepared["relations"] = views("relation", partners).astype(int)
         return prepared
+
+
+def survey(model: TrianFamily, corpus: Corpus) -> Weights:
+    """The words and features that a new network's weights will stand for."""
+    forms = [word.text for word in corpus.vocabulary]
+    known = {"tuned_words": np.array(corpus.commonest(model.tuned_words, forms), str)}
+    if isinstance(model, Trian):
+        sample = corpus.subset(range(0, len(corpus.examples), 1 + len(corpus.examples) // SURVEYED))
+        columns = model.features(sample)
+        rows = against_rivals(as_rows(columns, list(columns)).astype(np.float32), sample.questions)
+        known |= {
+            "columns": np.array(list(columns)),
+            "column_means": rows.mean(0),
+            "column_scales": 0.5 / (rows.std(0) + 0.05),
+        }
+    return known
+
+
+def inputs_for(model: TrianFamily, corpus: Corpus, known: Weights) -> Inputs:
+    if isinstance(model, Trian):
+        return TunedInputs(model, corpus, known)
+    return PublishedInputs(model, corpus, known)

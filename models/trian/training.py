@@ -9,11 +9,11 @@ import torch
 from torch import Tensor, nn
 
 from features.columns import groups
-from features.corpus import Corpus, Example, against_rivals, muted, number_questions
+from features.corpus import Corpus, Example, muted, number_questions
 from models.batching import run_epochs, score_all
 from models.contract import Scorer, Training, Weights, as_probabilities
 from models.trian import Trian, TrianFamily
-from models.trian.inputs import Batch, Inputs, PublishedInputs, TunedInputs
+from models.trian.inputs import Batch, TunedInputs, inputs_for, survey
 from models.trian.layers import log_softmax_within
 from models.trian.muon import Muon
 from models.trian.published import PublishedNetwork
@@ -22,21 +22,6 @@ from models.trian.tuned import TunedNetwork
 SIDE_LOSS = 0.5  # on further outputs: it keeps a network reading when features would do
 MAX_GRADIENT = 2.0
 SCORED_AT_ONCE = 16  # passages
-
-
-def vocabulary(model: TrianFamily, corpus: Corpus) -> Weights:
-    """The words and features that a new network's weights will stand for."""
-    forms = [word.text for word in corpus.vocabulary]
-    names = {"tuned_words": corpus.commonest(model.tuned_words, forms)}
-    if isinstance(model, Trian):
-        names["columns"] = list(model.features(corpus.subset([0])))
-    return {key: np.array(own, str) for key, own in names.items()}
-
-
-def inputs_for(model: TrianFamily, corpus: Corpus, known: Weights) -> Any:
-    if isinstance(model, Trian):
-        return TunedInputs(model, corpus, known["tuned_words"].tolist(), known["columns"].tolist())
-    return PublishedInputs(model, corpus, known["tuned_words"].tolist())
 
 
 class Reader:
@@ -84,8 +69,8 @@ def optimisers(model: TrianFamily, network: nn.Module) -> list[torch.optim.Optim
 
 def fit(model: TrianFamily, corpus: Corpus, training: Training) -> Weights:
     torch.manual_seed(training.seed)
-    known = training.start or vocabulary(model, corpus)
-    inputs: Inputs = inputs_for(model, corpus, known)
+    known = training.start or survey(model, corpus)
+    inputs = inputs_for(model, corpus, known)
     reader = Reader(model, inputs.batch(corpus.examples[:1]), training.start)
     network = reader.network.train()
     parameters, steppers = list(network.parameters()), optimisers(model, network)
@@ -100,7 +85,7 @@ def fit(model: TrianFamily, corpus: Corpus, training: Training) -> Weights:
         nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT, foreach=True)
         for optimiser in steppers:
             for group in optimiser.param_groups:
-                group["lr"] = rate
+                group["lr"] = rate * (model.fine_tuning if training.start else 1)
             optimiser.step()
         return loss.item()
 
@@ -126,13 +111,13 @@ def scorer(model: TrianFamily, weights: Weights) -> Scorer:
 
 def ablations(model: Trian, weights: Weights, corpus: Corpus) -> dict[str, np.ndarray]:
     """The network reads once; only its judge hears the features again for each group."""
-    inputs, owned = inputs_for(model, corpus, weights), groups(weights["columns"].tolist())
+    inputs, owned = TunedInputs(model, corpus, weights), groups(weights["columns"].tolist())
     reader = Reader(model, inputs.batch(corpus.examples[:1]), weights)
 
     def scores(examples: list[Example]) -> np.ndarray:
         rows, questions = inputs.rows(examples), number_questions(examples)
         versions = [
-            against_rivals(muted(rows, own, questions), questions) for own in owned.values()
+            inputs.overlap(muted(rows, own, questions), questions) for own in owned.values()
         ]
         return reader.scores({**inputs.batch(examples), "overlap": np.array(versions)}).T
 
