@@ -134,17 +134,11 @@ class Ensemble(Classifier):
     ) -> Path:
         """Write the folder of `mcscript predict`, and return the file in it to upload."""
         with self._progress():
-            passages = Rows.of(questions).passages
-            written, _ = answering.write_answers(
-                self.engine,
-                self._trained(),
-                passages,
-                Path(folder),
-                sample_submission,
-                blend,
-                overwrite,
+            run, passages, out = self._trained(), Rows.of(questions).passages, Path(folder)
+            answering.write_answers(
+                self.engine, run, passages, out, sample_submission, blend, overwrite
             )
-        return written / ("submission.csv" if sample_submission else "submission.zip")
+        return out / ("submission.csv" if sample_submission else "submission.zip")
 
     def close(self) -> None:
         """End the worker processes that keep it warm. The next question starts new ones."""
@@ -169,6 +163,9 @@ class Ensemble(Classifier):
         """An engine to train them on, once it is clear that every file given serves one."""
         if self.pretrain and not any(member.model.pretraining() for member in members):
             raise UserError("--pretrain: none of these models can be pretrained; add a network")
+        retraining = hasattr(self, "run_") and self.models == list(self.run_.fitted)
+        if retraining and self.run_.settings.get("pretrain") and not self.pretrain:
+            raise UserError("the run's members were pretrained; give --pretrain FILE again")
         files = sources.resolve({kind: getattr(self, kind) for kind in SOURCE_KINDS}, members)
         return Engine(files, self.jobs, self.scheduler, self.device)
 
@@ -211,6 +208,6 @@ def load(folder: File, models: Sequence[Choice] = (), **parameters: Any) -> Ense
     if unused := [name for name, _ in map(find, models) if name not in own]:
         raise UserError(f"--model {unused[0]}: {folder} has no such model of your own; drop it")
     files = {kind: run.sources.get(kind) for kind in sources.wanted(run.fitted)}
-    stored = {"models": list(run.fitted), "hide": run.settings.get("hide"), **files}
+    stored: dict[str, Any] = {"models": list(run.fitted), "hide": run.settings.get("hide"), **files}
     seen = [passage for outcome in run.outcomes.values() for passage in outcome.passages]
     return Ensemble(**stored | parameters)._adopt(run, seen)

@@ -100,11 +100,12 @@ def test_only_cross_validation_does_without_test(mcscript, refusal, tmp_path):
     assert not (tmp_path / "answer.txt").exists()
 
 
-def test_one_pretraining_serves_all_seeds_and_folds(mcscript, tmp_path, forget_members):
+def test_one_pretraining_serves_all_seeds_and_folds(mcscript, refusal, tmp_path, forget_members):
     forget_members()
     small = ["--model", "trian", "--set", "epochs=1", "hidden=4", "--folds", 2, "--ensemble", 2]
     mcscript("cv", "--data", "sample", *small, "--pretrain", INPUTS / "quiz.csv", "--out", tmp_path)
     assert len(list(cache.folder("members").iterdir())) == 1 + 2 * 2
+    assert "--pretrain FILE again" in refusal("submit", "--data", "sample", "--retrain", tmp_path)
 
 
 def test_outside_systems_vote(finished, mcscript, refusal, tmp_path):
@@ -160,6 +161,13 @@ def test_failures_leave_earlier_results_whole(finished, refusal, tmp_path, monke
 )
 def test_refusals(refusal, arguments, message):
     assert message in refusal(*arguments.split())
+
+
+def test_explain_takes_a_typed_question_and_an_own_model(mcscript, tmp_path):
+    own = ["--model", "own_models:Longest"]
+    mcscript("submit", "--data", "sample", *own, "--out", tmp_path)
+    typed = ["--passage", "Ann ran.", "--question", "Who ran?", "--answers", "Ann", "old Bob"]
+    assert "73.1%" in mcscript("explain", tmp_path, *typed, *own)  # a lead of one word
 
 
 def test_compare(finished, mcscript, tmp_path):

@@ -32,7 +32,7 @@ def run(
 ) -> None:
     """`files` are the arguments of `splits.load`, and `parameters` those of `Ensemble`."""
     started, ending = time.perf_counter(), deadline(parameters.get("time_limit"))
-    ensemble = _retrained(retrain, **parameters) if retrain else Ensemble(**parameters)
+    ensemble = load(retrain, **parameters) if retrain else Ensemble(**parameters)
     lineups = _lineups(ensemble, folds)
     engine = ensemble.trainer([member for members in lineups.values() for member in members])
     data = splits.load(**files, pretrain=ensemble.pretrain)
@@ -41,22 +41,14 @@ def run(
     template = samples.read(sample_submission, data.test) if sample_submission else None
     experiment = Experiment(engine, data, folds, ensemble.seed, ensemble.hide, ending, blend)
 
-    inputs = [*files.get("train", ()), files.get("dev"), files.get("test"), ensemble.pretrain]
-    inputs += [
-        *engine.sources.values(),
-        *blend,
-        sample_submission,
-        retrain and retrain / "run.json",
-    ]
+    questions = [*files.get("train", ()), files.get("dev"), files.get("test"), ensemble.pretrain]
+    others = [*engine.sources.values(), *blend, sample_submission, retrain and retrain / "run.json"]
     with ExitStack() as claims:
-        folders = {
-            name: claims.enter_context(
-                run_folder.claim(
-                    out and out / name, experiment.settings(members), overwrite, inputs
-                )
-            )
-            for name, members in lineups.items()
-        }
+        folders = {}
+        for name, members in lineups.items():
+            settings = experiment.settings(members)
+            claim = run_folder.claim(out and out / name, settings, overwrite, questions + others)
+            folders[name] = claims.enter_context(claim)
         with engine:
             runs = experiment.run(lineups)
         for name, done in runs.items():
@@ -67,13 +59,6 @@ def run(
                 publish.write(folders[name], done, training_seconds(done), show_test)
     if len(lineups) > 1:
         leaderboard.show([folders[name] for name in runs], show_test)
-
-
-def _retrained(folder: Path, models: Sequence[str] = (), **parameters: Any) -> Ensemble:
-    ensemble = load(folder, models, **parameters)
-    if ensemble.run_.settings.get("pretrain") and not ensemble.pretrain:
-        raise UserError(f"--retrain {folder}: its members were pretrained; add --pretrain FILE")
-    return ensemble
 
 
 def _lineups(ensemble: Ensemble, folds: int) -> dict[str, list[Member]]:
