@@ -9,6 +9,7 @@ from conftest import ROOT, metrics, probabilities, rows
 from own_models import Longest
 
 from competition.data.splits import SAMPLE
+from competition.experiments.standings import leaderboard
 from competition.stored import run_folder
 from competition.training.members import Member, closing_ranks
 from models import MODELS
@@ -32,6 +33,7 @@ def test_an_edited_model_is_trained_again_and_never_imported_unasked(tmp_path):
     assert not command(*on_sample("mine.py:Longest"), "--out", "second").returncode
     flipped = [1 - p for p in probabilities(tmp_path / "first")]
     assert probabilities(tmp_path / "second") == pytest.approx(flipped, abs=1e-8)
+    assert leaderboard(tmp_path).code.nunique() == 2
     assert "--model FILE:Longest" in command("--data", "sample", "--retrain", "first").stderr
 
 

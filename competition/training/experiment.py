@@ -61,7 +61,7 @@ class Experiment:
             "folds": self.folds,
             "seed": int(self.seed),
             "members": [member.describe() for member in members],
-            "code": {member.label: fingerprint(member.model) for member in members},
+            "code": cache.digest([fingerprint(member.model) for member in members]),
             "hide": self.hide,
             **self._digests,
             **({} if self.deadline is None else {"time_limited": True}),
