@@ -162,7 +162,7 @@ class Ensemble(Classifier):
     def trainer(self, members: Sequence[Member]) -> Engine:
         """An engine to train them on, once it is clear that every file given serves one."""
         if self.pretrain and not any(member.model.pretraining() for member in members):
-            raise UserError("--pretrain: none of these models can be pretrained; add a network")
+            raise UserError("--pretrain: none of these models can be pretrained; drop it")
         retraining = hasattr(self, "run_") and self.models == list(self.run_.fitted)
         if retraining and self.run_.settings.get("pretrain") and not self.pretrain:
             raise UserError("the run's members were pretrained; give --pretrain FILE again")

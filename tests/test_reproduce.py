@@ -11,7 +11,9 @@ from conftest import INPUTS
 from competition.cli import main
 from competition.commands import reproduce
 from competition.commands.papers import TABLES
+from competition.ensemble import Ensemble
 from competition.scoring.sheet import Sheet
+from models import MODELS
 
 
 def test_reproduce(mcscript):
@@ -48,6 +50,21 @@ def test_an_ensembled_table_counts_the_blends_ties(sample, capsys):
     opposed = [sheet.correct * 1.0, 1.0 - sheet.correct]
     reproduce._print(TABLES["4lang-3"], "test", sheet, np.array([opposed] * 4))
     assert capsys.readouterr().out.count("| 100.0% |") == 4
+
+
+def test_the_knowledge_tables_keep_their_recipe():
+    def first_row(**options):
+        table = TABLES["4lang-1"]
+        return reproduce._members(table.rows[0], table, Ensemble(**options))[0].model
+
+    tuned = first_row(settings={"epochs": 2})
+    assert (tuned.optimiser, tuned.siblings, tuned.fourlang, tuned.epochs) == (
+        "adamw",
+        True,
+        False,
+        2,
+    )
+    assert first_row(models=["trian-2018"]) == MODELS["trian-2018"]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,22 @@ from dataclasses import dataclass
 from typing import Any
 
 WH_QUESTIONS = "training wh-questions"  # a fair split only for a model whose choices learn nothing
+# By model, the settings that docs/papers.md was measured with, where its defaults are others.
+RECIPES: Mapping[str, Mapping[str, Any]] = {
+    "trian": {
+        "siblings": True,
+        "evidence": False,
+        "standardise": False,
+        "optimiser": "adamw",
+        "epochs": 9,
+        "batch_passages": 6,
+        "batch_questions": 0,
+        "learning_rate": 0.002,
+        "weight_decay": 0.01,
+        "fine_tuning": 1,
+        "dropout": 0.2,
+    }
+}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from competition.commands.papers import TABLES, WH_QUESTIONS, Row, Table
+from competition.commands.papers import RECIPES, TABLES, WH_QUESTIONS, Row, Table
 from competition.data import splits
 from competition.ensemble import Ensemble
 from competition.report import terminal
@@ -62,9 +62,9 @@ def _value(row: Row, setting: str) -> object:
 
 
 def _members(row: Row, table: Table, asked: Ensemble) -> list[Member]:
-    settings = {**row.settings, **(asked.settings or {})}
-    models = asked.models or [row.model]
-    return replace(asked, size=table.seeds, models=models, settings=settings).members()
+    (model,) = asked.models or [row.model]
+    settings = {**RECIPES.get(str(model), {}), **row.settings, **(asked.settings or {})}
+    return replace(asked, size=table.seeds, models=[model], settings=settings).members()
 
 
 def _wh_questions(passages: Sequence[Passage]) -> list[Passage]:
