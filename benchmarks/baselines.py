@@ -38,8 +38,8 @@ def published_trian(corpus: Corpus, advance: Advance) -> float:
     from torch import nn
     from torch.nn.utils import rnn
 
+    from models.trian.inputs import PublishedInputs, survey
     from models.trian.published import PublishedNetwork
-    from models.trian.training import Reader
 
     class Packed(PublishedNetwork):
         def encode(self, lstm: Any, inputs: list[torch.Tensor], mask: torch.Tensor) -> torch.Tensor:
@@ -53,12 +53,12 @@ def published_trian(corpus: Corpus, advance: Advance) -> float:
 
     torch.set_num_threads(os.cpu_count() or 1)
     model = Trian2018()
-    inputs = Reader(model, corpus, None).inputs
+    inputs = PublishedInputs(model, corpus, survey(model, corpus))
     triples = [(e, answer) for e in corpus.examples for answer in range(len(e.asked))]
 
     def row(number: int) -> dict[str, np.ndarray]:
         example, answer = triples[number]
-        arrays = inputs.published([example])
+        arrays = inputs.batch([example])
         found = {name: array[min(answer, len(array) - 1)] for name, array in arrays.items()}
         del found["passage"]
         return {name: a[found[name.split("_")[0] + "_mask"]] for name, a in found.items()}

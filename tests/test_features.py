@@ -45,7 +45,9 @@ def test_truncated_cache_files_are_recomputed(sample):
     before = featurise(sample["dev"], ["overlap"]).examples[0].arrays["overlap"]
     for path in [*cache.folder("arrays").iterdir(), *cache.folder("annotations").iterdir()]:
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    np.testing.assert_array_equal(featurise(sample["dev"], ["overlap"]).examples[0].arrays["overlap"], before)
+    np.testing.assert_array_equal(
+        featurise(sample["dev"], ["overlap"]).examples[0].arrays["overlap"], before
+    )
 
 
 def test_conceptnet_relates_words_and_pairs_in_both_directions(tmp_path):

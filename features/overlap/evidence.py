@@ -63,7 +63,7 @@ def _widened(matches: np.ndarray) -> np.ndarray:
 
 def best_evidence(found: Evidence) -> Columns:
     """The one, two or three stretches that match question and answer best, together."""
-    columns = {}
+    columns: Columns = {}
     for kind, matches in ("exact", found.exact), ("soft", found.soft):
         # Two stretches anywhere: the best, and the best for what that leaves unmatched.
         first = matches[:, (found.claim @ matches).round(4).argmax(1)].T  # [answers, short tokens]
@@ -131,7 +131,7 @@ def order(found: Evidence) -> Columns:
 def speakers(found: Evidence) -> Columns:
     """In a dialogue, whether the answer's words are those of the person asked about."""
     view, answered = found.view, found.novel @ found.soft
-    columns = {}
+    columns: Columns = {}
     for part in "question", "answer":
         speaks = (view.parts[part] @ found.matches["speaker"] > 0).astype(np.float32)
         meant = (view.parts[part] @ found.matches["referent"] > 0).astype(np.float32)

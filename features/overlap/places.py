@@ -52,7 +52,7 @@ def windows(view: View) -> Columns:
     salience = weights / np.sqrt(repeats[local])
     in_question = soft(view.questions)  # [answers, passage tokens]
     asked, answered = in_question * salience, soft(view.answers) * (1 - in_question)
-    columns = {}
+    columns: Columns = {}
     for window in WINDOWS:
         fading = np.exp(-np.abs(np.arange(-2 * window, 2 * window + 1)) / window)
         pull = convolve1d(asked, fading, mode="constant")

@@ -37,7 +37,7 @@ def coverage(view: View) -> Columns:
 def gaps(view: View) -> Columns:
     """How much is found and missing, and which words stand out on either side."""
     found, nearness = view.in_texts("stem", 0), view.in_texts("cosine", 0)
-    columns = {}
+    columns: Columns = {}
     for part, weights in view.parts.items():
         important = weights > IMPORTANT
         columns |= {
@@ -95,7 +95,7 @@ def yes_no(view: View) -> Columns:
 def siblings(view: View) -> Columns:
     """What the passage's other questions take for granted, and what their answers offer."""
     others = view.example.asked[:, None] != view.example.asked  # [answers, answers]
-    columns = {}
+    columns: Columns = {}
     for channel in "stem", "cosine":
         for name, texts in ("questions", view.questions), ("answers", view.answers):
             matches = view.in_texts(channel, texts).T

@@ -84,7 +84,7 @@ def _votes(
 ) -> Columns:
     """Each case votes for an answer as far as the two are alike, [answers, cases]."""
     relevances = {"any": weights * np.ones_like(questions), "like": weights * questions**4}
-    columns = {}
+    columns: Columns = {}
     for kind, relevance in relevances.items():
         votes = relevance * answers**2
         ayes, noes = votes @ right, votes @ ~right

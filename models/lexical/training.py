@@ -47,7 +47,9 @@ def fit(model: Lexical, corpus: Corpus, training: Training) -> Weights:
     return {**weights, **trees.export(boosting), "columns": names, "usual_answers": usual_answers}
 
 
-def _fit_words(corpus: Corpus, folds: np.ndarray, penalty: float, training: Training) -> tuple[Weights, np.ndarray]:
+def _fit_words(
+    corpus: Corpus, folds: np.ndarray, penalty: float, training: Training
+) -> tuple[Weights, np.ndarray]:
     """The word model, and each answer's score by one that never saw its fold [examples].
 
     The trees must see the word model as it does on new stories.

@@ -3,7 +3,7 @@
 import functools
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -21,6 +21,7 @@ TAGS = (
 )
 TAG_ROWS = len(TAGS) + 2  # with padding and "other"
 CHANNELS = ("word", "stem", "bigram", "arc", "cosine", "synonym", "hypernym", "antonym")
+CELLS_PER_PIECE = 100_000  # answers × passage tokens
 SURVEYED = 5000  # passages are enough for a mean and a deviation
 
 
@@ -44,9 +45,22 @@ class Inputs(ABC):
     @abstractmethod
     def batch(self, examples: Sequence[Example]) -> Batch: ...
 
+    def in_pieces(self, examples: Sequence[Example]) -> Iterator[Batch]:
+        """Batches that are small enough to score, and together hold all the answers in order."""
+        yield self.batch(examples)
+
 
 class PublishedInputs(Inputs):
-    def batch(self, examples: Sequence[Example]) -> Batch:
+    def in_pieces(self, examples: Sequence[Example]) -> Iterator[Batch]:
+        """It reads the passage once for each answer, so a huge one takes its answers in turns."""
+        size = max(1, CELLS_PER_PIECE // examples[0].passage_length)
+        if len(examples) > 1:
+            yield self.batch(examples)
+            return
+        for start in range(0, len(examples[0].asked), size):
+            yield self.batch(examples, slice(start, start + size))
+
+    def batch(self, examples: Sequence[Example], answers: slice = slice(None)) -> Batch:
         """A padded row for each answer. Passages come once; "passage" says which is each row's."""
         rows = defaultdict(list)
         for example in examples:
@@ -56,7 +70,9 @@ class PublishedInputs(Inputs):
             frequency = 0.1 * np.log(2 * 10 ** self.zipf[words] + 10)
             rows["passage_words"].append(words + 1)
             rows["passage_entities"].append(arrays["entities"].astype(int))
-            for question, answer in zip(example.question_rows, example.answer_rows):
+            for question, answer in zip(
+                example.question_rows[answers], example.answer_rows[answers]
+            ):
                 both = [question, answer]
                 rows["question_words"].append(example.words[example.span(question)] + 1)
                 rows["answer_words"].append(example.words[example.span(answer)] + 1)
@@ -78,7 +94,9 @@ class PublishedInputs(Inputs):
             batch[f"{text}_vectors"] = self.vectors[words]
             batch[f"{text}_offsets"] = self.offsets[words]
             batch[f"{text}_tags"] = self.tags[words]
-        batch["passage"] = np.repeat(np.arange(len(examples)), [len(e.asked) for e in examples])
+        batch["passage"] = np.repeat(
+            np.arange(len(examples)), [len(e.asked[answers]) for e in examples]
+        )
         return batch
 
 
@@ -92,8 +110,8 @@ class TunedInputs(Inputs):
         if model.standardise:
             self.means, self.scales = known["column_means"], known["column_scales"]
         else:  # of the features as they come, only 4lang's run low
-            self.means = 0
-            self.scales = np.float32([1 + name.startswith("4lang.") for name in names * 2])
+            self.scales = np.array([1 + n.startswith("4lang.") for n in names * 2], np.float32)
+            self.means = np.zeros_like(self.scales)
         ends = np.cumsum([len(example.asked) for example in corpus.examples])
         self._rows = dict(zip(corpus.examples, np.split(rows, ends[:-1])))
         self._prepared = functools.cache(self._prepare)  # once, not once an epoch

@@ -104,7 +104,11 @@ def scorer(model: TrianFamily, weights: Weights) -> Scorer:
         inputs = inputs_for(model, corpus, weights)
         reader = reader or Reader(model, inputs.batch(corpus.examples[:1]), weights)
         score = reader.scores
-        return score_all(corpus.examples, SCORED_AT_ONCE, lambda batch: score(inputs.batch(batch)))
+        return score_all(
+            corpus.examples,
+            SCORED_AT_ONCE,
+            lambda batch: np.concatenate(list(map(score, inputs.in_pieces(batch)))),
+        )
 
     return scores
 
