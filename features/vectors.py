@@ -45,9 +45,9 @@ def table(vocabulary: Sequence[Word], kind: str, file: Path | None = None) -> np
     spellings = [(word.text, word.text.lower(), word.lemma) for word in vocabulary]
     wanted = set(chain.from_iterable(spellings))
     if file is None and kind == "glove":
-        known = resources.pipeline().vocab
-        size = known.vectors_length
-        found = {word: known.get_vector(word) for word in wanted if known.has_vector(word)}
+        known = resources.pipeline().vocab.vectors
+        rows = zip(wanted, known.find(keys=wanted))
+        size, found = known.shape[1], {word: known.data[row] for word, row in rows if row >= 0}
     else:
         size, found = vector_files.read(file or resources.word2vec_sample(), wanted)
     unknown = np.zeros(size, np.float32)
