@@ -5,22 +5,28 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import psutil
 
 from benchmarks import baselines
-from competition.data.quizzes import to_json_lines
+from competition.data import frames
 from competition.data.readers import read
+from competition.ensemble import load
 from competition.report.terminal import print_table
 from competition.training.members import configure
 from features.corpus import Corpus
 from features.featurise import featurise
+from features.records import Passage
 from features.runtime import cache, workers
+from features.runtime.capacity import default_jobs
 from features.runtime.tasks import Advance
 from models.contract import Model, Training
 
@@ -42,23 +48,43 @@ def command(title: str, *arguments: object) -> list[str]:
 
 
 def commands(data: Path, scratch: Path) -> Rows:
-    run, test = scratch / "run", data / "test-data.xml"
+    run, test, one = scratch / "run", data / "test-data.xml", scratch / "one.jsonl"
     submit = ["submit", "--ensemble", 9, "--data", data, "--out", run]
     yield command("submit --ensemble 9, only downloads cached", *submit)
     yield command("the same again", *submit)
-    folds = ["cv", "--model", "lexical", "--data", data, "--out", scratch / "cv"]
-    yield command("cv --folds 5 --model lexical", *folds)
+    yield command("cv, features cached", "cv", "--data", data, "--out", scratch / "cv")
     yield command("score", "score", run / "answer.txt", "--gold", test)
     yield command("--help", "--help")
     yield command("compare", "compare", run, scratch / "cv")
     yield command("explain, by id", "explain", run, "0,0")
-    typed = ["--passage", "Ann boiled an egg.", "--question", "Who cooked?"]
-    yield command("explain, typed in", "explain", run, *typed, "--answers", "Ann", "Bob")
     use_empty_cache(scratch / "unseen")
-    yield command("predict, only downloads cached", "predict", run, test, "--out", scratch / "new")
+    write([replace(p, questions=p.questions[:1]) for p in read(test)[:1]], one)
+    yield command("predict, one question", "predict", run, one, "--out", scratch / "one")
+    yield command("predict, the test file", "predict", run, test, "--out", scratch / "new")
+    yield from warm(run, read(test)[:101])
+    use_empty_cache(scratch / "limited")
+    limited = ["submit", "--time-limit", 120, "--data", data, "--out", scratch / "limited-run"]
+    yield command("submit --time-limit 120, only downloads cached", *limited)
     use_empty_cache(scratch / "demo")
     demo = ["submit", "--data", "sample", "--out", scratch / "demo-run"]
     yield command("submit --ensemble 9 --data sample, only downloads cached", *demo)
+
+
+def warm(run: Path, passages: Sequence[Passage]) -> Rows:
+    """Each call brings a passage that the loaded ensemble has not met."""
+    with load(run) as ensemble:
+        for call, own in (ensemble.ask, passages[:-20]), (ensemble.explain, passages[-20:]):
+            seconds = []
+            for passage in own:
+                question, started = passage.questions[0], time.perf_counter()
+                call(passage.text, question.text, [answer.text for answer in question.answers])
+                seconds.append(time.perf_counter() - started)
+            median, slow = 1000 * np.percentile(seconds[1:], [50, 90])
+            yield [f"{call.__name__}, warm", f"{median:.0f} ms; nine in ten {slow:.0f} ms", ""]
+
+
+def write(passages: Sequence[Passage], path: Path) -> None:
+    frames.to_frame(passages).to_json(path, orient="records", lines=True)
 
 
 def epoch(model: Model, corpus: Corpus, advance: Advance) -> float:
@@ -69,13 +95,13 @@ def epoch(model: Model, corpus: Corpus, advance: Advance) -> float:
 
 
 def training(data: Path, scratch: Path) -> Rows:
-    jobs = workers.default_jobs()
-    layers = ["glove", "word2vec", "traits", "matches", "4lang", "entities"]
+    jobs = default_jobs()
+    layers = ["glove", "word2vec", "overlap", "evidence", "entities"]
     corpus = featurise(read(data / "train-data.xml"), layers, jobs=jobs)
     rivals = {"trian": baselines.published_trian, "zmu-bilstm-attention": baselines.plain_zmu}
     for name, baseline in rivals.items():
         plain = workers.call(partial(baseline, corpus))
-        with workers.pool(jobs) as pool:
+        with ThreadPoolExecutor(jobs) as pool:
             task = partial(epoch, configure(name, {"epochs": 2}), corpus)
             ours = max(pool.map(workers.call, [task] * jobs))
         yield [f"{name}'s baseline, an epoch on all cores", f"{plain:.0f} s", ""]
@@ -86,8 +112,8 @@ def scaling(data: Path, scratch: Path) -> Rows:
     passages = read(data / "train-data.xml")
     for step in 10, 1:
         train, test = scratch / "train.jsonl", scratch / "test.jsonl"
-        train.write_text(to_json_lines(passages[::step]))
-        test.write_text(to_json_lines(read(data / "dev-data.xml")[::step]))
+        write(passages[::step], train)
+        write(read(data / "dev-data.xml")[::step], test)
         use_empty_cache(scratch / f"one-in-{step}")
         files = ["--train", train, "--test", test, "--out", scratch / f"run-{step}"]
         title = f"submit --ensemble 2 on {len(passages[::step]):,} passages, only downloads cached"
@@ -95,10 +121,12 @@ def scaling(data: Path, scratch: Path) -> Rows:
 
 
 def large(race: Path, scratch: Path) -> Rows:
-    """Data that nothing was tuned on, with five times MCScript's answers and longer passages."""
-    files = ["--train", f"{race}:train/middle", "--test", f"{race}:dev/middle"]
-    title = "submit --ensemble 2 on RACE's middle-school part, only downloads cached"
-    yield command(title, "submit", "--ensemble", 2, *files, "--out", scratch / "race-run")
+    """RACE's middle-school part has five times MCScript's answers, and the whole eighteen times."""
+    for title, part in ("RACE-middle", "/middle"), ("RACE", ""):
+        use_empty_cache(scratch / title)
+        files = ["--train", f"{race}:train{part}", "--test", f"{race}:dev{part}"]
+        submit = ["submit", "--ensemble", 2, *files, "--out", scratch / f"{title}-run"]
+        yield command(f"submit --ensemble 2 on {title}, only downloads cached", *submit)
 
 
 def use_empty_cache(folder: Path) -> None:
@@ -112,7 +140,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with the three MCScript files")
     parser.add_argument("--only", nargs="*", choices=parts, default=list(parts))
-    parser.add_argument("--race", type=Path, metavar="FILE", help="also time a run on RACE.tar.gz")
+    parser.add_argument("--race", type=Path, metavar="FILE", help="also time runs on RACE.tar.gz")
     parser.add_argument(
         "--keep", type=Path, metavar="DIR", help="a new folder to leave the runs in"
     )
@@ -124,6 +152,5 @@ def main() -> None:
             use_empty_cache(scratch / name)
             rows += parts[name](options.data, scratch)
         if options.race:
-            use_empty_cache(scratch / "race")
             rows += large(options.race, scratch)
     print_table(["what", "time", "memory"], rows)

@@ -1,14 +1,13 @@
 """From a table with a question to a row to passages."""
 
 import functools
-import json
 from collections.abc import Iterator, Sequence
 
 from competition.data import labels, offers
 from competition.data.checks import tidy
 from competition.data.roles import Roles
 from competition.data.table import Table
-from features.records import Answer, Passage, Question, questions_of
+from features.records import Answer, Passage, Question
 from features.runtime.errors import UserError
 
 
@@ -74,21 +73,3 @@ def _gathered(
                 f"{table.place(first)}; give each passage an id of its own"
             )
         yield name, texts[first], rows
-
-
-def to_json_lines(passages: Sequence[Passage]) -> str:
-    records = (
-        {
-            "passage_id": passage.id,
-            "question_id": question.id,
-            "passage": passage.text,
-            "question": question.text,
-            "answers": [answer.text for answer in question.answers],
-            "answer_ids": [answer.id for answer in question.answers],
-            "label_from_0": question.right,
-            "type": question.kind,
-            "scenario": passage.scenario,
-        }
-        for passage, question in questions_of(passages)
-    )
-    return "".join(json.dumps(record) + "\n" for record in records)
