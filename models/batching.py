@@ -42,12 +42,6 @@ def batches(
     return groups
 
 
-def _epochs(examples: Sequence[Example]) -> int:
-    """Seven for 1,200 questions, four for 9,000, two for 90,000."""
-    questions = sum(example.question_count for example in examples)
-    return min(10, max(2, round(4 * (9000 / questions) ** 0.3)))
-
-
 def run_epochs(
     model: Network,
     examples: Sequence[Example],
@@ -56,8 +50,9 @@ def run_epochs(
 ) -> np.ndarray:
     """Call `step(batch, learning rate)` through all epochs; return each epoch's mean loss."""
     random = np.random.default_rng(training.seed)
+    count = model.epochs_for(sum(example.question_count for example in examples))
     sizes = model.batch_passages, model.batch_questions
-    epochs = [batches(examples, *sizes, random) for _ in range(model.epochs or _epochs(examples))]
+    epochs = [batches(examples, *sizes, random) for _ in range(count)]
     total, done, losses = sum(map(len, epochs)), 0, []
     for number, epoch in enumerate(epochs, 1):
         losses.append(0.0)

@@ -136,7 +136,8 @@ class Network(Built):
     """A model that learns by gradient descent on word vectors."""
 
     vectors: Literal["glove", "word2vec", "both"]
-    epochs: Epochs | None  # None: the more data, the fewer
+    epochs: Epochs | None
+    usual_epochs: Epochs = 5  # for 9,000 questions, if `epochs` is None
     pretrain_epochs: Epochs = 2
     batch_passages: Size
     batch_questions: Count = 0
@@ -146,6 +147,11 @@ class Network(Built):
     @property
     def vector_sets(self) -> list[str]:
         return ["word2vec", "glove"] if self.vectors == "both" else [self.vectors]
+
+    def epochs_for(self, questions: int) -> int:
+        """Unless they are set: the more data, the fewer. Ten times as much halves them."""
+        scaled = self.usual_epochs * min(2.5, (9000 / questions) ** 0.3)
+        return self.epochs or max(1, round(scaled))
 
     def word_vectors(self, corpus: Corpus) -> np.ndarray:
         """[vocabulary, dimensions]"""

@@ -74,13 +74,13 @@ class Trian(TrianFamily, Featured):
     passage_lstm: bool = True
     overlap: bool = True  # whether it also weighs the named features
     standardise: bool = True  # whether those are centred and scaled first
-    tuned_words: Count = 200
+    tuned_words: Count = 2000
     fourlang: bool = False
     optimiser: Literal["muon", "adamw"] = "muon"
     epochs: Epochs | None = None
-    batch_passages: Size = 12
-    batch_questions: Count = 44  # so that passages with one question each still make a full batch
-    learning_rate: Rate = 0.006
+    batch_passages: Size = 6
+    batch_questions: Count = 36  # so that passages with one question each still make a full batch
+    learning_rate: Rate = 0.004
     weight_decay: Share = 0.5
     fine_tuning: Rate = 0.3
     dropout: Share = 0.2
