@@ -117,12 +117,13 @@ class Corpus:
         words = np.concatenate([example.words for example in self.examples])
         return words, np.repeat(np.arange(len(lengths)), lengths)
 
-    def commonest(self, count: int, forms: Sequence[str]) -> list[str]:
+    def commonest(self, count: int, forms: Sequence[str], at_least: int = 1) -> list[str]:
         """The examples' most frequent words, where `forms` spells each vocabulary entry."""
         totals: dict[str, int] = {}
         for word, total in zip(*np.unique(self.tokens()[0], return_counts=True)):
             totals[forms[word]] = totals.get(forms[word], 0) + total
-        return sorted(totals, key=lambda form: (-totals[form], form))[:count]
+        frequent = (form for form, total in totals.items() if total >= at_least)
+        return sorted(frequent, key=lambda form: (-totals[form], form))[:count]
 
 
 @dataclass(frozen=True)

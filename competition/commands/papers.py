@@ -12,6 +12,7 @@ RECIPES: Mapping[str, Mapping[str, Any]] = {
         "evidence": False,
         "standardise": False,
         "optimiser": "adamw",
+        "tuned_words": 200,
         "epochs": 9,
         "batch_passages": 6,
         "batch_questions": 0,

@@ -22,6 +22,7 @@ TAGS = (
 TAG_ROWS = len(TAGS) + 2  # with padding and "other"
 CHANNELS = ("word", "stem", "bigram", "arc", "cosine", "synonym", "hypernym", "antonym")
 CELLS_PER_PIECE = 100_000  # answers × passage tokens
+SIGHTINGS = 30  # a rarer word's own vector would only learn its few questions by heart
 SURVEYED = 5000  # passages are enough for a mean and a deviation
 
 
@@ -189,7 +190,7 @@ class TunedInputs(Inputs):
 def survey(model: TrianFamily, corpus: Corpus) -> Weights:
     """The words and features that a new network's weights will stand for."""
     forms = [word.text for word in corpus.vocabulary]
-    known = {"tuned_words": np.array(corpus.commonest(model.tuned_words, forms), str)}
+    known = {"tuned_words": np.array(corpus.commonest(model.tuned_words, forms, SIGHTINGS), str)}
     if isinstance(model, Trian):
         sample = corpus.subset(range(0, len(corpus.examples), 1 + len(corpus.examples) // SURVEYED))
         columns = model.features(sample)

@@ -11,13 +11,15 @@ from torch import Tensor
 
 MOMENTUM = 0.95
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
-ITERATIONS = 5
+ITERATIONS = 4
 
 
 class Muon(torch.optim.Optimizer):
     """For weight matrices. Updates are as large as AdamW's, so one learning rate suits both."""
 
-    def __init__(self, matrices: Iterable[Tensor], weight_decay: float) -> None:
+    def __init__(self, matrices: Iterable[Tensor], weight_decay: float, blocks: int = 1) -> None:
+        """Each is treated as that many `blocks` of rows, such as an LSTM's four gates."""
+        self.blocks = blocks
         alike = defaultdict(list)  # matrices of one shape are worked on as one batch
         for matrix in matrices:
             alike[matrix.shape].append(matrix)
@@ -29,9 +31,10 @@ class Muon(torch.optim.Optimizer):
         for group in self.param_groups:
             gradients = torch.stack([matrix.grad for matrix in group["params"]])
             group["velocity"] = gradients + MOMENTUM * group["velocity"]
-            updates = _orthogonal(gradients.add_(group["velocity"], alpha=MOMENTUM))
+            ahead = gradients.add_(group["velocity"], alpha=MOMENTUM)
+            updates = _orthogonal(ahead.view(len(ahead) * self.blocks, -1, ahead.shape[2]))
             size = 0.2 * max(updates.shape[1:]) ** 0.5
-            for matrix, update in zip(group["params"], updates):
+            for matrix, update in zip(group["params"], updates.reshape(ahead.shape)):
                 matrix.mul_(1 - group["lr"] * group["weight_decay"])
                 matrix.sub_(update, alpha=group["lr"] * size)
 

@@ -59,12 +59,20 @@ class Reader:
 
 def optimisers(model: TrianFamily, network: nn.Module) -> list[torch.optim.Optimizer]:
     """Muon takes the layers' matrices, if it is chosen, and AdamW all the rest."""
-    layers = (layer for layer in network.modules() if not isinstance(layer, nn.Embedding))
-    own = (weight for layer in layers for weight in layer.parameters(recurse=False))
-    matrices = [w for w in own if model.optimiser == "muon" and w.dim() == 2 and min(w.shape) > 1]
-    rest = [weight for weight in network.parameters() if not any(weight is m for m in matrices)]
+    gates: list[Tensor] = []
+    matrices: list[Tensor] = []
+    rest: list[Tensor] = []
+    for layer in network.modules():
+        for weight in layer.parameters(recurse=False):
+            is_matrix = weight.dim() == 2 and min(weight.shape) > 1
+            if model.optimiser == "adamw" or not is_matrix or isinstance(layer, nn.Embedding):
+                rest.append(weight)
+            else:
+                (gates if isinstance(layer, nn.LSTM) else matrices).append(weight)
     adamw = torch.optim.AdamW(rest, weight_decay=model.weight_decay, fused=True)
-    return [adamw, Muon(matrices, model.weight_decay)] if matrices else [adamw]
+    if model.optimiser == "adamw":
+        return [adamw]
+    return [adamw, Muon(matrices, model.weight_decay), Muon(gates, model.weight_decay, blocks=4)]
 
 
 def fit(model: TrianFamily, corpus: Corpus, training: Training) -> Weights:
