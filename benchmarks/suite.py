@@ -48,22 +48,26 @@ def command(title: str, *arguments: object) -> list[str]:
 
 
 def commands(data: Path, scratch: Path) -> Rows:
-    run, test, one = scratch / "run", data / "test-data.xml", scratch / "one.jsonl"
-    submit = ["submit", "--ensemble", 9, "--data", data, "--out", run]
+    """Only `score` sees the test labels."""
+    run, test, one = scratch / "run", scratch / "test.jsonl", scratch / "one.jsonl"
+    passages = [passage.unlabelled() for passage in read(data / "test-data.xml")]
+    write(passages, test)
+    files = ["--data", data, "--test", test]
+    submit = ["submit", "--ensemble", 9, *files, "--out", run]
     yield command("submit --ensemble 9, only downloads cached", *submit)
     yield command("the same again", *submit)
-    yield command("cv, features cached", "cv", "--data", data, "--out", scratch / "cv")
-    yield command("score", "score", run / "answer.txt", "--gold", test)
+    yield command("cv, features cached", "cv", *files, "--out", scratch / "cv")
+    yield command("score", "score", run / "answer.txt", "--gold", data / "test-data.xml")
     yield command("--help", "--help")
     yield command("compare", "compare", run, scratch / "cv")
     yield command("explain, by id", "explain", run, "0,0")
     use_empty_cache(scratch / "unseen")
-    write([replace(p, questions=p.questions[:1]) for p in read(test)[:1]], one)
+    write([replace(p, questions=p.questions[:1]) for p in passages[:1]], one)
     yield command("predict, one question", "predict", run, one, "--out", scratch / "one")
     yield command("predict, the test file", "predict", run, test, "--out", scratch / "new")
-    yield from warm(run, read(test)[:101])
+    yield from warm(run, passages[:101])
     use_empty_cache(scratch / "limited")
-    limited = ["submit", "--time-limit", 120, "--data", data, "--out", scratch / "limited-run"]
+    limited = ["submit", "--time-limit", 120, *files, "--out", scratch / "limited-run"]
     yield command("submit --time-limit 120, only downloads cached", *limited)
     use_empty_cache(scratch / "demo")
     demo = ["submit", "--data", "sample", "--out", scratch / "demo-run"]
