@@ -64,10 +64,9 @@ def exercise(model, corpora, path):
         "ablations": model.ablations(weights, held_out),
         "progress": sum(shares),
     }
-    quick = model.model_copy(update={"epochs": 1}) if isinstance(model, Network) else model
-    found["by seed"] = [quick.fit(train, Training(seed)) for seed in (1, 1, 2)]
+    found["by seed"] = [weights, *(model.fit(train, Training(seed)) for seed in (1, 2))]
     if isinstance(model, Network):
-        still = quick.model_copy(update={"learning_rate": 1e-12})
+        still = model.model_copy(update={"epochs": 1, "learning_rate": 1e-12})
         found["fine-tuned"] = still.fit(held_out, Training(2, weights))
         found["untrained"] = still.fit(held_out, Training(1))
     return found | {"frameworks": {"torch", "tensorflow", "spacy"} & sys.modules.keys()}
@@ -91,7 +90,8 @@ def model(request):
     if isinstance(MODELS[name], Network):
         settings |= {"epochs": 5, "hidden": 16, "learning_rate": 0.005}
     if name.startswith("trian"):
-        settings |= {"weight_decay": 0, "batch_passages": 4}  # so that only a gradient moves one
+        settings |= {"batch_passages": 4, "batch_questions": 0}
+        settings |= {"weight_decay": 0}  # so that only a gradient moves a weight
     if name.startswith("zmu"):
         settings |= {"frequent_words": 2, "vectors": "glove"}
     return MODELS[name].model_copy(update=settings)
