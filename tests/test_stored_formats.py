@@ -1,4 +1,4 @@
-"""Run folders that the first release stored."""
+"""Run folders as each format stores them."""
 
 import json
 import shutil
@@ -20,6 +20,7 @@ TEST = SAMPLE / "test-data.xml"
         ("every-model", 8, [TEST]),
         ("folds", 4, [TEST, "--blend", RUNS / "every-model" / "probabilities.csv"]),
         ("odd-questions", 5, [INPUTS / "odd-but-valid.xml"]),
+        ("../runs-format-2/mix", 3, [TEST]),
     ],
 )
 def test_they_predict_the_same(mcscript, tmp_path, name, members, arguments):
