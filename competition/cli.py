@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import io
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -111,6 +112,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         run(**vars(build_parser().parse_args(arguments)))
     except UserError as error:
         return complain(str(error), 2)
+    except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except OSError as error:
         return complain(f"{error}; check --out and MCSCRIPT_CACHE for space and permission", 2)
     except MemoryError:

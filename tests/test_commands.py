@@ -194,6 +194,14 @@ def test_running_out_of_memory_is_one_line(refusal, monkeypatch):
     assert "out of memory" in refusal("submit", *QUICK)
 
 
+def test_a_reader_that_leaves_early_is_no_error(finished):
+    command = [sys.executable, "-u", "-m", "competition", "compare", finished, finished]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=ROOT, **pipes) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
 def test_help_loads_nothing_heavy():
     command = [sys.executable, "-X", "importtime", ROOT / "submit.py", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
