@@ -13,7 +13,7 @@ from competition import options
 from competition.commands.papers import TABLES
 from competition.data import limits
 from competition.options import Parser, between
-from features.runtime import workers
+from features.runtime import serving
 from features.runtime.errors import UserError, printable
 
 
@@ -105,7 +105,7 @@ def run(command: str, **given: Any) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    workers.collect_garbage_rarely()
+    serving.collect_garbage_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack some of the user's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -20,9 +20,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any, TypeVar, cast
 
 from features.runtime import serving
-from features.runtime.capacity import default_jobs as default_jobs
 from features.runtime.errors import UserError
-from features.runtime.serving import collect_garbage_rarely as collect_garbage_rarely
 from features.runtime.tasks import Advance, Task, unwatched
 
 T = TypeVar("T")

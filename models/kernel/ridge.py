@@ -24,10 +24,14 @@ def fit(model: Kernel, corpus: Corpus, training: Training) -> Weights:
     start = training.start
     standards = start or _standards(model, corpus)
     cases, correct = _describe(model, corpus, standards), corpus.correct
-    known = _margins(Cases.restored(start), start["amounts"], cases) if start else 0.0 * correct
+    known, kept, amounts = np.zeros(len(correct)), cases, []
+    if start:
+        pretrained = Cases.restored(start)
+        known = _margins(pretrained, start["amounts"], cases)
+        kept, amounts = pretrained.followed_by(cases), [start["amounts"]]
 
     shards = math.ceil((~correct).sum() / model.contests)
-    amounts, forecasts = [], []
+    forecasts = []
     for first, end in pairwise(np.linspace(0, len(cases.sizes), shards + 1).astype(int)):
         own = (first <= cases.asked) & (cases.asked < end)
         right, wrong = contests(cases.asked[own] - first, correct[own])
@@ -38,10 +42,8 @@ def fit(model: Kernel, corpus: Corpus, training: Training) -> Weights:
         training.advance(0.4 / shards)
         amounts.append(np.bincount(np.r_[right, wrong], np.r_[solution, -solution]) / shards)
         forecasts.append(forecast + leads[len(leads) - len(forecast) :])
-    if start:
-        cases, amounts = Cases.restored(start).followed_by(cases), [start["amounts"], *amounts]
     learned = {"amounts": np.concatenate(amounts), "scale": _scale(np.concatenate(forecasts))}
-    return standards | cases.stored() | learned
+    return standards | kept.stored() | learned
 
 
 def scorer(model: Kernel, weights: Weights) -> Scorer:

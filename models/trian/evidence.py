@@ -6,10 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from features.matching import FULL
+from features.matching import FULL, STRETCH_CHANNELS
 
 HEADS = 8  # ways to weigh words and kinds of match
 SIZE = 32
+COSINE = STRETCH_CHANNELS.index("cosine")
 
 
 class EvidenceSelector(nn.Module):
@@ -36,7 +37,8 @@ class EvidenceSelector(nn.Module):
         importance = importance * (0.1 + traits[:, :1] * traits[:, 1:])  # rare content words first
 
         # How far each stretch covers each short text: [texts, stretches, heads].
-        matched = self.match(torch.cat([matches, matches[..., 2:3] ** 3], 2)) * importance[:, None]
+        sharpened = matches[..., COSINE, None] ** 3
+        matched = self.match(torch.cat([matches, sharpened], 2)) * importance[:, None]
         owners = torch.repeat_interleave(batch["lengths"])
         totals = importance.new_full((len(batch["lengths"]), HEADS), 0.5).index_add(
             0, owners, importance

@@ -54,10 +54,10 @@ class Inputs(ABC):
 class PublishedInputs(Inputs):
     def in_pieces(self, examples: Sequence[Example]) -> Iterator[Batch]:
         """It reads the passage once for each answer, so a huge one takes its answers in turns."""
-        size = max(1, CELLS_PER_PIECE // examples[0].passage_length)
-        if len(examples) > 1:
+        if len(examples) > 1:  # `batches` gives a huge passage a batch of its own
             yield self.batch(examples)
             return
+        size = max(1, CELLS_PER_PIECE // examples[0].passage_length)
         for start in range(0, len(examples[0].asked), size):
             yield self.batch(examples, slice(start, start + size))
 
