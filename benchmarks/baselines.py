@@ -47,8 +47,8 @@ def published_trian(corpus: Corpus, advance: Advance) -> float:
             return self.dropout(rnn.pad_packed_sequence(lstm(rows)[0], True)[0])
 
         def read(self, *parts: Any) -> torch.Tensor:
-            words, alignment, question, extras, batch = parts
-            inputs = [words, self.dropout(alignment @ question), extras]
+            words, (alignment, question), labels, features, batch = parts
+            inputs = [words, self.dropout(alignment @ question), labels, features]
             return self.encode(self.passage_lstm, inputs, batch["passage_mask"])
 
     torch.set_num_threads(os.cpu_count() or 1)
@@ -58,15 +58,14 @@ def published_trian(corpus: Corpus, advance: Advance) -> float:
 
     def row(number: int) -> dict[str, np.ndarray]:
         example, answer = triples[number]
-        arrays = inputs.batch([example])
-        found = {name: array[min(answer, len(array) - 1)] for name, array in arrays.items()}
-        del found["passage"]
+        arrays = inputs.batch([example], slice(answer, answer + 1))
+        found = {name: array[0] for name, array in arrays.items() if "_" in name}
         return {name: a[found[name.split("_")[0] + "_mask"]] for name, a in found.items()}
 
     def collate(rows: np.ndarray) -> dict[str, torch.Tensor]:
         parts = [row(number) for number in rows]
         batch = {name: torch.tensor(padded([part[name] for part in parts])) for name in parts[0]}
-        return {**batch, "passage": torch.arange(len(rows))}
+        return {**batch, **dict.fromkeys(["passage", "question"], torch.arange(len(rows)))}
 
     network: Any = Packed(model, collate(np.arange(1)))
     network.dropout = nn.Dropout(model.dropout)
@@ -95,10 +94,10 @@ def plain_zmu(corpus: Corpus, advance: Advance) -> float:
     from keras import layers
 
     from models.zmu import Zmu
-    from models.zmu.preprocessing import Preprocessor, frequent_words
+    from models.zmu.preprocessing import Preprocessor, survey
 
     model = Zmu(framework="bilstm-attention")
-    preprocessor = Preprocessor(model, corpus, frequent_words(model, corpus))
+    preprocessor = Preprocessor(model, corpus, survey(model, corpus))
     triples = [
         (texts[0] + 1, texts[question] + 1, texts[answer] + 1)
         for example in corpus.examples

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from competition import options
-from competition.commands.papers import TABLES
 from competition.data import limits
 from competition.options import Parser, between
+from competition.papers import TABLES
 from features.runtime import serving
 from features.runtime.errors import UserError, printable
 
@@ -86,11 +86,11 @@ def build_parser() -> Parser:
     options.add_output(blend)
 
     reproduce = command("reproduce", "run one of the papers' tables")
-    reproduce.add_argument("name", choices=TABLES)
+    add = reproduce.add_argument
+    add("name", choices=TABLES)
+    add("--rows", type=between(1, 100), nargs="+", metavar="N", help="only these (default: all)")
     networks = ["trian", "trian-2018"]
-    reproduce.add_argument(
-        "--model", dest="models", nargs=1, choices=networks, help="default: trian"
-    )
+    add("--model", dest="models", nargs=1, choices=networks, help="in place of the table's TriAN")
     options.add_data(reproduce)
     options.add_training(reproduce)
     options.add_machine(reproduce)

@@ -1,19 +1,19 @@
 """One contract, several systems. Importing this loads neither PyTorch nor TensorFlow."""
 
+from typing import get_args
+
 from models.contract import Model
 from models.kernel import Kernel
 from models.lexical import Lexical
 from models.support import Support
 from models.trian import Trian, Trian2018
-from models.zmu import Zmu
+from models.zmu import Framework, Zmu, Zmu2018
 
 MODELS: dict[str, Model] = {
     "trian": Trian(),
     "trian-2018": Trian2018(),
-    "zmu-cnn": Zmu(framework="cnn"),
-    "zmu-lstm": Zmu(framework="lstm"),
-    "zmu-lstm-attention": Zmu(framework="lstm-attention"),
-    "zmu-bilstm-attention": Zmu(framework="bilstm-attention"),
+    **{f"zmu-{name}": Zmu(framework=name) for name in get_args(Framework)},
+    **{f"zmu-2018-{name}": Zmu2018(framework=name) for name in get_args(Framework)},
     "4lang": Support(),
     "lexical": Lexical(),
     "kernel": Kernel(),

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from features.corpus import Example
+from features.corpus import Corpus, Example
 from features.runtime.errors import UserError
-from models.contract import Network, Training
+from models.contract import Network, Scorer, Training
 
 NEVER = -1e4  # padding's logit; minus infinity would give NaN in a softmax over an empty row
 CELLS_PER_BATCH = 200_000  # answers × passage tokens; bounds memory when passages are huge
@@ -47,8 +47,12 @@ def run_epochs(
     examples: Sequence[Example],
     training: Training,
     step: Callable[[list[Example], float], float],
+    scores: Scorer,
 ) -> np.ndarray:
-    """Call `step(batch, learning rate)` through all epochs; return each epoch's mean loss."""
+    """Call `step(batch, learning rate)` through all epochs; return each epoch's mean loss.
+
+    `scores` answers with the network as it stands.
+    """
     random = np.random.default_rng(training.seed)
     count = model.epochs_for(sum(example.question_count for example in examples))
     sizes = model.batch_passages, model.batch_questions
@@ -57,14 +61,15 @@ def run_epochs(
     for number, epoch in enumerate(epochs, 1):
         losses.append(0.0)
         for batch in epoch:
-            progress = (done + 0.5) / total
-            rate = model.learning_rate * min(progress / 0.1, (1 - progress) / 0.9)  # up, then down
+            rate = model.rate_at((done + 0.5) / total)
             loss = step([examples[position] for position in batch], rate)
             if not math.isfinite(loss):
                 raise UserError(f"its loss became {loss} in epoch {number}; lower learning_rate")
             losses[-1] += loss / len(epoch)
             done += 1
             training.advance(1 / total)
+        if training.after_epoch:
+            training.after_epoch(scores)
     return np.array(losses)
 
 
@@ -78,6 +83,18 @@ def score_all(
         ends = np.cumsum([len(example.asked) for example in batch])
         found.update(zip(positions, np.split(score(batch), ends[:-1])))
     return np.concatenate([found[position] for position in range(len(examples))])
+
+
+def on_first_use(build: Callable[[Corpus], Scorer]) -> Scorer:
+    """For a network that must see a corpus to know the sizes of its inputs."""
+    built = None
+
+    def scores(corpus: Corpus) -> np.ndarray:
+        nonlocal built
+        built = built or build(corpus)
+        return built(corpus)
+
+    return scores
 
 
 def padded(rows: Sequence[np.ndarray]) -> np.ndarray:

@@ -32,6 +32,7 @@ class Training:
     seed: int = 0
     start: Weights | None = None  # pretrained weights to go on from
     advance: Advance = unwatched  # the shares add up to 1
+    after_epoch: Callable[[Scorer], None] | None = None  # a network shows it what it has learned
 
 
 class Model(BaseModel):
@@ -152,6 +153,10 @@ class Network(Built):
         """Unless they are set: the more data, the fewer. Ten times as much halves them."""
         scaled = self.usual_epochs * min(2.5, (9000 / questions) ** 0.3)
         return self.epochs or max(1, round(scaled))
+
+    def rate_at(self, progress: float) -> float:
+        """The learning rate when that share of training is done: up for a tenth, then down."""
+        return self.learning_rate * min(progress / 0.1, (1 - progress) / 0.9)
 
     def word_vectors(self, corpus: Corpus) -> np.ndarray:
         """[vocabulary, dimensions]"""

@@ -13,6 +13,7 @@ import pytest
 from conftest import INPUTS
 
 from competition.data.readers import read
+from features.corpus import softmax
 from features.featurise import featurise
 from features.records import Answer, Passage, Question
 from models import MODELS
@@ -20,6 +21,7 @@ from models.contract import Network, Training
 from models.lexical import Lexical
 from models.support import Support
 from models.trian import Trian
+from models.zmu import Zmu2018
 
 FOODS = "apple soup bread cheese rice cake pasta salad fish pizza".split()
 TOOLS = "hammer shovel ladder pencil bucket wrench brush towel rope drill".split()
@@ -54,8 +56,9 @@ def relabelled(passage):
 
 def exercise(model, corpora, path):
     train, held_out = corpora["train"], corpora["held out"]
-    shares = []
-    weights = model.fit(train, Training(seed=1, advance=shares.append))
+    shares, epochs = [], []
+    watched = Training(1, None, shares.append, lambda scores: epochs.append(scores(held_out)))
+    weights = model.fit(train, watched)
     model.save(weights, path)
     answer = model.answerer(weights)
     found = {name: answer(corpus) for name, corpus in corpora.items()} | {
@@ -63,6 +66,7 @@ def exercise(model, corpora, path):
         "reloaded": model.probabilities(model.load(path), held_out),
         "ablations": model.ablations(weights, held_out),
         "progress": sum(shares),
+        "by epoch": epochs,
     }
     found["by seed"] = [weights, *(model.fit(train, Training(seed)) for seed in (1, 2))]
     if isinstance(model, Network):
@@ -94,6 +98,8 @@ def model(request):
         settings |= {"weight_decay": 0}  # so that only a gradient moves a weight
     if name.startswith("zmu"):
         settings |= {"frequent_words": 2, "vectors": "glove"}
+    if name.startswith("zmu-2018"):
+        settings |= {"batch_questions": 8, "tuned_words": 5 * name.endswith("cnn")}
     return MODELS[name].model_copy(update=settings)
 
 
@@ -110,6 +116,7 @@ def outcome(model, process_for, tmp_path_factory, sample):
         "one by one": [replace(story, questions=(question,)) for question in story.questions],
         "relabelled": [relabelled(story)],
         "backwards": [backwards(story)],
+        "another passage": [replace(story, text=sample["dev"][1].text)],
         "odd": [*read(INPUTS / "odd-but-valid.xml"), replace(unseen[0], text="")],
     }
     sources = {"conceptnet": folder / "c.tsv"}
@@ -158,6 +165,7 @@ def test_every_weight_of_a_network_learns_and_reaches_fine_tuning(model, outcome
     idle = {
         "tuned_words",
         "frequent",
+        "longest",
         "columns",
         "losses",
         "question_pool.bias",
@@ -187,6 +195,24 @@ def test_company_and_answer_order_change_nothing(outcome):
     alone = found["alone"]
     np.testing.assert_allclose(found["in company"][: len(alone)], alone, atol=1e-5)
     np.testing.assert_allclose(found["backwards"].reshape(-1, 2)[:, ::-1].ravel(), alone, atol=1e-5)
+
+
+def test_only_the_published_zmu_networks_ignore_the_passage(model, outcome):
+    _, found = outcome
+    shift = abs(found["another passage"] - found["alone"]).max()
+    assert (shift < 1e-5) == isinstance(model, Zmu2018)
+
+
+def test_a_network_shows_each_epoch_and_ends_with_the_last(model, outcome):
+    _, found = outcome
+    if not isinstance(model, Network):
+        pytest.skip("it is no network")
+    first, *_, last = found["by epoch"]
+    assert len(found["by epoch"]) == model.epochs
+    np.testing.assert_allclose(
+        softmax(last, outcome[0]["held out"].questions), found["held out"], atol=1e-2
+    )
+    assert abs(first - last).max() > 0.01
 
 
 def test_odd_questions_get_probabilities(outcome):

@@ -16,8 +16,7 @@ from models.trian import Trian, Trian2018
 from models.trian.layers import BiLSTM, Dropout
 from models.trian.muon import Muon
 from models.trian.published import PublishedNetwork
-from models.zmu import Zmu
-from models.zmu.preprocessing import Preprocessor, frequent_words
+from models.trian.recurrence import recur
 
 
 def split_directions(name):
@@ -29,7 +28,7 @@ def split_directions(name):
 def test_published_network_matches_the_authors(real_data):
     arrays = np.load(real_data.parent / "reference" / "trian-2018-forward.npz")
     given = {name.split("/")[1]: torch.tensor(value) for name, value in arrays.items()}
-    batch = {**given, "passage": torch.arange(6)}
+    batch = {**given, "passage": torch.arange(6), "question": torch.arange(6)}
     for text in "passage", "question", "answer":
         words = given[f"{text}_words"]
         batch[f"{text}_vectors"] = given["words.weight"][words]
@@ -59,6 +58,17 @@ def test_bilstm_equals_the_packed_one():
     )
     expected = torch.cat([packed(text)[0] for text in tokens.split(lengths)])
     torch.testing.assert_close(ours(tokens, torch.tensor(lengths)), expected)
+
+
+def test_the_bare_recurrence_has_the_outputs_and_gradients_of_an_lstm():
+    torch.manual_seed(0)
+    lstm = torch.nn.LSTM(4, 3, bias=False, batch_first=True)
+    inputs, probe = torch.randn(5, 7, 4), torch.randn(5, 7, 3)
+    theirs = lstm(inputs)[0]
+    ours = recur((inputs @ lstm.weight_ih_l0.T)[None], lstm.weight_hh_l0[None])[0]
+    torch.testing.assert_close(ours, theirs)
+    gradients = (torch.autograd.grad(own, list(lstm.parameters()), probe) for own in (ours, theirs))
+    torch.testing.assert_close(*gradients)
 
 
 def test_dropout_drops_its_share_and_keeps_the_mean():
@@ -143,32 +153,3 @@ def test_siblings_can_be_turned_on(model, sample):
         for passages in ([story], apart)
     )
     assert abs(together - alone).max() > 1e-3
-
-
-def zmu_texts(random=None, **settings):
-    answers = (Answer("0", "Yes."), Answer("1", "the"))
-    story = Passage(
-        "0",
-        "The cat sat, the dog ran. Yes, the bird sang yes.",
-        (Question("0", "Who ran?", answers),),
-    )
-    model = Zmu(framework="cnn", vectors="glove", frequent_words=2, **settings)
-    corpus = featurise([story], model.layers)
-    words = [*(word.text for word in corpus.vocabulary), ""]
-    texts = Preprocessor(model, corpus, frequent_words(model, corpus)).texts(
-        corpus.examples[0], random
-    )
-    return [" ".join(words[word] for word in text) for text in texts]
-
-
-def test_zmu_drops_words_but_keeps_answers_answerable():
-    assert zmu_texts() == ["cat sat dog ran Yes bird sang yes", "Who ran", "Yes", "the"]
-    assert zmu_texts(keep_answerable=False) == ["cat sat dog ran bird sang", "Who ran", "", ""]
-    assert zmu_texts(drop="stop-words")[1] == "ran"
-
-
-def test_zmu_shuffles_within_sentences():
-    random = np.random.default_rng(0)
-    passages = {zmu_texts(random, keep_answerable=False)[0] for _ in range(10)}
-    assert len(passages) > 2
-    assert all(set(passage.split()[:4]) == {"cat", "sat", "dog", "ran"} for passage in passages)

@@ -1,6 +1,6 @@
 """From probabilities to choices, and from choices to accuracy with an interval."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -92,9 +92,14 @@ class Sheet:
         low, high = self._interval(self._resampled(hits))
         return Score(float(hits.mean()), low, high, int(hits.sum()), len(hits))
 
-    def difference(self, gains: np.ndarray) -> Difference:
-        """A paired test of `gains` [questions], one system's hits minus another's."""
-        means = self._resampled(gains)
+    def difference(
+        self, gains: np.ndarray, redraw: Callable[[], np.ndarray] | None = None
+    ) -> Difference:
+        """A paired test of `gains` [questions], one system's hits minus another's.
+
+        `redraw` gives the gains of resampled seeds, so that their luck widens the interval too.
+        """
+        means = self._redrawn(redraw) if redraw else self._resampled(gains)
         p = 2 * (1 + min((means <= 0).sum(), (means >= 0).sum())) / RESAMPLES
         # A few passages all favour one system by chance as often as a few coins all agree.
         by_chance = 2 * 0.5 ** np.count_nonzero(np.bincount(self.passages, gains))
@@ -113,6 +118,11 @@ class Sheet:
         sums_and_counts = np.c_[np.bincount(self.passages, values), np.bincount(self.passages)]
         sums, counts = np.concatenate([block @ sums_and_counts for block in self._draws]).T
         return sums / counts
+
+    def _redrawn(self, redraw: Callable[[], np.ndarray]) -> np.ndarray:
+        """The same, with new values for each resample."""
+        draws = (times for block in self._draws for times in block)
+        return np.array([np.average(redraw(), weights=times[self.passages]) for times in draws])
 
     @cached_property
     def _draws(self) -> list[np.ndarray]:

@@ -14,6 +14,7 @@ from models.zmu import Zmu
 # Settings that came later, with the values that format 1 implied.
 IMPLIED: dict[str, dict[str, Any]] = {
     "lexical": {"siblings": True, "evidence": False},
+    "trian-2018": {"optimiser": "adamw"},
     "trian": {
         "siblings": True,
         "evidence": False,

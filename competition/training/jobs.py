@@ -55,6 +55,7 @@ class Job:
     source: Part | Fitted  # what to train on, or the training's outcome
     targets: Sequence[Part] = ()
     pretrain: Part | None = None
+    by_epoch: bool = False  # whether a network also answers its targets after every epoch
 
     def pretraining(self) -> "Job | None":
         """The job that must come first, if any. It is the same for all seeds and folds."""
@@ -69,3 +70,11 @@ class Result:
     fitted: Fitted
     probabilities: dict[str, np.ndarray]  # by target's name
     ablations: dict[str, Ablations] = field(default_factory=dict)  # by target's name
+
+    def by_epoch(self, target: str) -> np.ndarray:
+        """[epochs, answers], if the job asked for them. Like the losses, they join the weights."""
+        return self.fitted.weights[epochs_key(list(self.probabilities).index(target))]
+
+
+def epochs_key(target: int) -> str:
+    return f"by_epoch/{target}"

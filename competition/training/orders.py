@@ -67,10 +67,12 @@ class OrderBook:
         identity, before = self._identify(job.member), job.pretraining()
         first = self.enter(before) if before else None
         device = self._device(identity.gpu)
+        targets = [(target.name, target.key) for target in job.targets]
+        learned_from = job.source.key, first and first.key
         key = cache.digest(
-            identity.key, device, job.member.seed, job.source.key, first and first.key
+            identity.key, device, job.member.seed, learned_from, job.by_epoch and targets
         )
-        asked = cache.digest(key, [(target.name, target.key) for target in job.targets])
+        asked = cache.digest(key, targets)
         if asked not in self._orders:
             self._orders[asked] = Order(job, key, identity, first)
             self._orders[asked].recall()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from competition.training.jobs import Part
+from competition.training.jobs import Part, epochs_key
 from competition.training.orders import Order, Prediction
 from features import shelf, vectors
 from features.corpus import Corpus
@@ -18,7 +18,7 @@ from features.featurise import Labels, labelled, labels_of
 from features.recipe import VECTOR_KINDS, Recipe, Sources
 from features.runtime import progress, workers
 from features.runtime.tasks import Advance
-from models.contract import Model, Training, Weights
+from models.contract import Model, Scorer, Training, Weights, as_probabilities
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class Work:
     source: Feed | Weights
     training: Training
     targets: Sequence[tuple[Feed, bool]]  # and whether to ablate
+    by_epoch: bool = False
 
     def self_contained(self) -> "Work":
         """The same for a machine that cannot see our cache."""
@@ -57,7 +58,15 @@ class Work:
         if not isinstance(self.source, Feed):
             return None, 0.0, list(self._predictions(self.source))
         started = time.perf_counter()
-        learned = self.model.fit(self.source.load(), replace(self.training, advance=advance))
+        watched = [feed.load() for feed, _ in self.targets] if self.by_epoch else []
+        epochs = defaultdict(list)
+
+        def after_epoch(scores: Scorer) -> None:
+            for number, corpus in enumerate(watched):
+                epochs[epochs_key(number)].append(as_probabilities(scores(corpus), corpus))
+
+        training = replace(self.training, advance=advance, after_epoch=after_epoch)
+        learned = {**self.model.fit(self.source.load(), training), **epochs}
         weights = {name: np.asarray(value) for name, value in learned.items()}  # and no tensors
         return weights, time.perf_counter() - started, list(self._predictions(weights))
 
@@ -110,6 +119,7 @@ class Pantry:
             feed(source, labels_of(source.chosen)) if isinstance(source, Part) else source.weights,
             Training(job.member.seed, start),
             [(feed(target), target.ablate) for target in job.targets],
+            job.by_epoch,
         )
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from features.corpus import Corpus
+from models.batching import on_first_use
 from models.contract import (
     Count,
     Epochs,
@@ -25,7 +26,7 @@ class TrianFamily(Network):
     tuned_words: Count  # how many of the commonest words may move from their pretrained vectors
     fourlang: bool
     conceptnet: bool = False  # --conceptnet turns it on
-    optimiser: Literal["muon", "adamw"]
+    optimiser: Literal["muon", "adamw"] = "muon"
     weight_decay: Share = 0.01
     fine_tuning: Rate = 1  # the share of the learning rate that is used after pretraining
 
@@ -45,9 +46,9 @@ class TrianFamily(Network):
         return fit(self, corpus, training)
 
     def scorer(self, weights: Weights) -> Scorer:
-        from models.trian.training import scorer
+        from models.trian.training import Reader
 
-        return scorer(self, weights)
+        return on_first_use(lambda corpus: Reader(self, corpus, weights, trained=True).scores)
 
 
 class Trian2018(TrianFamily):
@@ -56,11 +57,12 @@ class Trian2018(TrianFamily):
     hidden: Size = 96
     tuned_words: Count = 8
     fourlang: bool = False
-    optimiser: Literal["muon", "adamw"] = "adamw"
-    epochs: Epochs = 10
-    batch_passages: Size = 3
-    learning_rate: Rate = 0.0015
-    dropout: Share = 0.25  # the published 0.4 suits its 50 epochs
+    epochs: Epochs = 3
+    pretrain_epochs: Epochs = 1
+    batch_passages: Size = 6
+    learning_rate: Rate = 0.0025
+    weight_decay: Share = 0.2
+    dropout: Share = 0.15  # the published 0.4 suits its 50 epochs
 
     @property
     def layers(self) -> set[str]:
@@ -76,7 +78,6 @@ class Trian(TrianFamily, Featured):
     standardise: bool = True  # whether those are centred and scaled first
     tuned_words: Count = 2000
     fourlang: bool = False
-    optimiser: Literal["muon", "adamw"] = "muon"
     epochs: Epochs | None = None
     batch_passages: Size = 6
     batch_questions: Count = 36  # so that passages with one question each still make a full batch

@@ -62,8 +62,8 @@ class PublishedInputs(Inputs):
             yield self.batch(examples, slice(start, start + size))
 
     def batch(self, examples: Sequence[Example], answers: slice = slice(None)) -> Batch:
-        """A padded row for each answer. Passages come once; "passage" says which is each row's."""
-        rows = defaultdict(list)
+        """Padded rows. Each text comes once; "passage" and "question" say which are an answer's."""
+        rows, questions, asked = defaultdict(list), [], None
         for example in examples:
             passage, arrays = example.span(0), example.arrays
             words = example.words[passage]
@@ -75,7 +75,11 @@ class PublishedInputs(Inputs):
                 example.question_rows[answers], example.answer_rows[answers]
             ):
                 both = [question, answer]
-                rows["question_words"].append(example.words[example.span(question)] + 1)
+                # With 4lang a question's inputs depend on the answer, so each answer has a copy.
+                if self.model.fourlang or asked != (example, question):
+                    asked = example, question
+                    rows["question_words"].append(example.words[example.span(question)] + 1)
+                questions.append(len(rows["question_words"]) - 1)
                 rows["answer_words"].append(example.words[example.span(answer)] + 1)
                 found = np.vstack([arrays[name][both, passage] > 0 for name in ("word", "lemma")])
                 features = np.vstack([found * self.content[words], frequency], dtype=np.float32)
@@ -95,6 +99,7 @@ class PublishedInputs(Inputs):
             batch[f"{text}_vectors"] = self.vectors[words]
             batch[f"{text}_offsets"] = self.offsets[words]
             batch[f"{text}_tags"] = self.tags[words]
+        batch["question"] = np.array(questions)
         batch["passage"] = np.repeat(
             np.arange(len(examples)), [len(e.asked[answers]) for e in examples]
         )

@@ -60,18 +60,6 @@ def _similar_lengths(lengths: Tensor) -> list[Tensor]:
     return [order[:cut], order[cut:]] if savings.max() > 200 else [order]
 
 
-def recur(gates: Tensor, recurrent: Tensor, reverse: bool) -> Tensor:
-    """[rows, steps, hidden]: an LSTM whose inputs' share of the gates is given."""
-    output = memory = gates.new_zeros(len(gates), recurrent.shape[1])
-    way, outputs, recurrent = -1 if reverse else 1, [], recurrent.T.contiguous()
-    for step in gates.unbind(1)[::way]:
-        enter, forget, news, leave = torch.addmm(step, output, recurrent).chunk(4, 1)
-        memory = torch.addcmul(forget.sigmoid() * memory, enter.sigmoid(), news.tanh())
-        output = leave.sigmoid() * memory.tanh()
-        outputs.append(output)
-    return torch.stack(outputs[::way], 1)
-
-
 def log_softmax_within(logits: Tensor, groups: Tensor) -> Tensor:
     """A log-softmax over each group of logits [n]. `groups` [n] ascends from 0."""
     blank = logits.new_zeros(int(groups[-1]) + 1)

@@ -11,7 +11,8 @@ from features.matching import FULL
 from models.batching import NEVER
 from models.trian import Trian2018
 from models.trian.inputs import TAG_ROWS
-from models.trian.layers import BiLSTM, Dropout, embedding, recur
+from models.trian.layers import BiLSTM, Dropout, embedding
+from models.trian.recurrence import recur
 
 
 def attend(logits: Tensor, mask: Tensor, values: Tensor) -> Tensor:
@@ -24,7 +25,7 @@ def masked(logits: Tensor, mask: Tensor) -> Tensor:
 
 
 class PublishedNetwork(nn.Module):
-    """Scores one (passage, question, answer) triple per row."""
+    """Scores each answer with its question and passage. What answers share is worked out once."""
 
     def __init__(self, model: Trian2018, example: Mapping[str, Tensor]) -> None:
         super().__init__()
@@ -58,30 +59,34 @@ class PublishedNetwork(nn.Module):
         self.question_score = nn.Linear(state, state)
 
     def forward(self, batch: Mapping[str, Tensor]) -> list[Tensor]:
-        """One output: [rows], logits."""
-        drop, row = self.dropout, batch["passage"]
+        """One output: [answers], logits."""
+        drop, passage_of, question_of = self.dropout, batch["passage"], batch["question"]
         passage, question, answer = (
             drop(batch[f"{text}_vectors"] + self.offsets(batch[f"{text}_offsets"]))
             for text in ("passage", "question", "answer")
-        )  # [passages or rows, tokens, dimensions]
-        passage_mask = batch["passage_mask"][row]
-        question_mask, answer_mask = batch["question_mask"], batch["answer_mask"]
-        counts = row.bincount().tolist()
+        )  # [passages, questions or answers; tokens; dimensions]
+        passage_mask, answer_mask = batch["passage_mask"][passage_of], batch["answer_mask"]
+        question_mask = batch["question_mask"][question_of]
+        counts = passage_of.bincount().tolist()
 
-        def times_passage(rows: Tensor, passages: Tensor) -> Tensor:
-            """Each row times its passage's matrix, which is never copied."""
-            return torch.cat([own @ matrix for own, matrix in zip(rows.split(counts), passages)])
+        def by_answer(questions: Tensor) -> Tensor:
+            return questions.index_select(0, question_of)
+
+        def times_passage(answers: Tensor, passages: Tensor) -> Tensor:
+            """Each answer's matrix times its passage's, which is never copied."""
+            return torch.cat([own @ matrix for own, matrix in zip(answers.split(counts), passages)])
 
         # Align x with y: a softmax over y of relu(Wx + b) · relu(Wy + b), applied to y.
-        def keys(layer: nn.Linear, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
-            return layer(x).relu(), layer(y).relu().mT
+        def keys(layer: nn.Linear, *texts: Tensor) -> list[Tensor]:
+            return [layer(text).relu() for text in texts]
 
-        logits = times_passage(*keys(self.passage_to_question, question, passage)).mT
-        passage_alignment = masked(logits, question_mask).softmax(-1)
-        logits = torch.bmm(*keys(self.answer_to_question, answer, question))
-        from_question = attend(logits, question_mask, question)
-        logits = times_passage(*keys(self.answer_to_passage, answer, passage))
-        from_passage = times_passage(masked(logits, passage_mask).softmax(-1), passage)
+        x, y = keys(self.passage_to_question, passage, question)
+        passage_alignment = masked(times_passage(by_answer(y), x.mT).mT, question_mask).softmax(-1)
+        x, y = keys(self.answer_to_question, answer, question)
+        from_question = attend(x @ by_answer(y).mT, question_mask, by_answer(question))
+        x, y = keys(self.answer_to_passage, answer, passage)
+        alignment = masked(times_passage(x, y.mT), passage_mask).softmax(-1)
+        from_passage = times_passage(alignment, passage)
 
         labels = [self.tags(batch["passage_tags"]), self.entities(batch["passage_entities"])]
         features = [batch["passage_features"]]
@@ -91,15 +96,19 @@ class PublishedNetwork(nn.Module):
         if self.model.fourlang:
             features.append(drop(self.supports(batch["passage_supports"])).flatten(2))
             question_inputs.append(drop(self.supports(batch["question_supports"])))
-        extras = torch.cat([drop(torch.cat(labels, 2)).index_select(0, row), *features], 2)
 
-        # Encode: [rows, tokens, 2 × hidden] each.
-        passage = self.read(passage, passage_alignment, drop(question), extras, batch)
-        question = self.encode(self.question_lstm, question_inputs, question_mask)
+        # Encode: [answers, tokens, 2 × hidden] each.
+        aligned = passage_alignment, drop(question)
+        passage = self.read(
+            passage, aligned, drop(torch.cat(labels, 2)), torch.cat(features, 2), batch
+        )
+        question = by_answer(
+            self.encode(self.question_lstm, question_inputs, batch["question_mask"])
+        )
         answer_inputs = [answer, drop(from_question), drop(from_passage)]
         answer = self.encode(self.answer_lstm, answer_inputs, answer_mask)
 
-        # Pool: [rows, 1, 2 × hidden] each.
+        # Pool: [answers, 1, 2 × hidden] each.
         question = attend(self.question_pool(question).mT, question_mask, question)
         answer = attend(self.answer_pool(answer).mT, answer_mask, answer)
         passage = attend(self.passage_pool(question) @ passage.mT, passage_mask, passage)
@@ -116,24 +125,32 @@ class PublishedNetwork(nn.Module):
     def read(
         self,
         words: Tensor,
-        alignment: Tensor,
-        question: Tensor,
-        extras: Tensor,
+        aligned: tuple[Tensor, Tensor],
+        labels: Tensor,
+        features: Tensor,
         batch: Mapping[str, Tensor],
     ) -> Tensor:
-        """The passage BiLSTM on [words, alignment @ question, extras].
+        """The passage BiLSTM on [words, alignment @ question, labels, features].
 
         Its input matrix is most of the network's work. Being linear, it can meet each passage
-        word once for all rows, and the question's few words before they are aligned.
+        word once for all answers, and the question's few words before they are aligned.
         """
-        sizes = [words.shape[2], question.shape[2], extras.shape[2]]
-        own, halves = torch.cat([alignment, extras], 2), []
+        alignment, question = aligned
+        sizes = [part.shape[2] for part in (words, question, labels, features)]
+        shared, matrices, recurrent = [], [], []  # for each direction
         for lstm, reverse in self.passage_lstm.directions():
-            for_words, for_question, for_extras = lstm.weight_ih_l0.T.split(sizes)
-            shared = words @ for_words + lstm.bias_ih_l0 + lstm.bias_hh_l0
+            for_words, for_question, for_labels, for_features = lstm.weight_ih_l0.T.split(sizes)
+            gates = words @ for_words + labels @ for_labels + (lstm.bias_ih_l0 + lstm.bias_hh_l0)
             # Shut gates hold the state at zero over padding.
-            shared = shared.masked_fill(~batch["passage_mask"][..., None], NEVER)
-            matrices = torch.cat([question @ for_question, for_extras.expand(len(own), -1, -1)], 1)
-            gates = shared.index_select(0, batch["passage"]).baddbmm_(own, matrices)
-            halves.append(recur(gates, lstm.weight_hh_l0, reverse))
-        return self.dropout(torch.cat(halves, 2))
+            gates = gates.masked_fill(~batch["passage_mask"][..., None], NEVER)
+            shared.append(gates.flip(1) if reverse else gates)
+            asked = (question @ for_question).index_select(0, batch["question"])
+            matrices.append(torch.cat([asked, for_features.expand(len(asked), -1, -1)], 1))
+            recurrent.append(lstm.weight_hh_l0)
+
+        # The two directions side by side, the second on reversed passages: [2 × answers, ...].
+        own, passage_of = torch.cat([alignment, features], 2), batch["passage"]
+        gates = torch.cat(shared).index_select(0, torch.cat([passage_of, passage_of + len(words)]))
+        gates.baddbmm_(torch.cat([own, own.flip(1)]), torch.cat(matrices))
+        forwards, backwards = recur(gates.unflatten(0, (2, -1)), torch.stack(recurrent))
+        return self.dropout(torch.cat([forwards, backwards.flip(1)], 2))

@@ -1,7 +1,8 @@
 """Fitting and scoring either TriAN, on CUDA when present."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from torch import Tensor, nn
 from features.columns import groups
 from features.corpus import Corpus, Example, muted, number_questions
 from models.batching import run_epochs, score_all
-from models.contract import Scorer, Training, Weights, as_probabilities
+from models.contract import Training, Weights, as_probabilities
 from models.trian import Trian, TrianFamily
 from models.trian.inputs import Batch, TunedInputs, inputs_for, survey
 from models.trian.layers import log_softmax_within
@@ -25,19 +26,21 @@ SCORED_AT_ONCE = 16  # passages
 
 
 class Reader:
-    """A network on its device, built to fit the given batch."""
+    """A network on its device, built to fit the inputs. `known` has its weights, if `trained`."""
 
-    def __init__(self, model: TrianFamily, batch: Batch, weights: Weights | None) -> None:
+    def __init__(self, model: TrianFamily, corpus: Corpus, known: Weights, trained: bool) -> None:
+        self.model, self.known = model, known
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         if self.device.type == "cuda":  # so that a seed repeats there too
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True, warn_only=True)
+        first = corpus.subset([0])
+        batch = inputs_for(model, first, known).batch(first.examples)
         build: Any = TunedNetwork if isinstance(model, Trian) else PublishedNetwork
         self.network = build(model, self.tensors(batch)).to(self.device)
-        if weights:
+        if trained:
             names = self.network.state_dict()
-            self.network.load_state_dict({name: torch.tensor(weights[name]) for name in names})
-        self.network.train(weights is None)
+            self.network.load_state_dict({name: torch.tensor(known[name]) for name in names})
 
     def tensors(self, batch: Batch) -> Mapping[str, Tensor]:
         return {name: torch.from_numpy(array).to(self.device) for name, array in batch.items()}
@@ -46,15 +49,23 @@ class Reader:
         """Cross-entropy under a softmax over each question's answers, summed over questions."""
         questions = torch.tensor(number_questions(examples), device=self.device)
         correct = torch.tensor(np.concatenate([e.correct for e in examples]), device=self.device)
-        outputs = self.network(self.tensors(batch))
+        outputs = self.network.train()(self.tensors(batch))
         main, *others = (
             -log_softmax_within(logits, questions)[correct].sum() for logits in outputs
         )
         return main + SIDE_LOSS * sum(others)
 
     @torch.inference_mode()
-    def scores(self, batch: Batch) -> np.ndarray:
-        return self.network(self.tensors(batch))[0].cpu().numpy()
+    def logits(self, batch: Batch) -> np.ndarray:
+        return self.network.eval()(self.tensors(batch))[0].cpu().numpy()
+
+    def scores(self, corpus: Corpus) -> np.ndarray:
+        inputs = inputs_for(self.model, corpus, self.known)
+
+        def score(examples: list[Example]) -> np.ndarray:
+            return np.concatenate([self.logits(piece) for piece in inputs.in_pieces(examples)])
+
+        return score_all(corpus.examples, SCORED_AT_ONCE, score)
 
 
 def optimisers(model: TrianFamily, network: nn.Module) -> list[torch.optim.Optimizer]:
@@ -79,8 +90,8 @@ def fit(model: TrianFamily, corpus: Corpus, training: Training) -> Weights:
     torch.manual_seed(training.seed)
     known = training.start or survey(model, corpus)
     inputs = inputs_for(model, corpus, known)
-    reader = Reader(model, inputs.batch(corpus.examples[:1]), training.start)
-    network = reader.network.train()
+    reader = Reader(model, corpus, known, trained=bool(training.start))
+    network = reader.network
     parameters, steppers = list(network.parameters()), optimisers(model, network)
     # Not each batch's own count, so that every question weighs the same.
     questions_per_passage = np.mean([example.question_count for example in corpus.examples])
@@ -97,41 +108,38 @@ def fit(model: TrianFamily, corpus: Corpus, training: Training) -> Weights:
             optimiser.step()
         return loss.item()
 
-    torch.set_flush_denormal(True)  # sharp softmaxes breed denormals, which crawl on a CPU
-    losses = run_epochs(model, corpus.examples, training, step)
-    torch.set_flush_denormal(False)
+    with _hurried(large_products=not isinstance(model, Trian)):
+        losses = run_epochs(model, corpus.examples, training, step, reader.scores)
     learned = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
     return {**known, **learned, "losses": losses}
 
 
-def scorer(model: TrianFamily, weights: Weights) -> Scorer:
-    reader = None
-
-    def scores(corpus: Corpus) -> np.ndarray:
-        nonlocal reader
-        inputs = inputs_for(model, corpus, weights)
-        reader = reader or Reader(model, inputs.batch(corpus.examples[:1]), weights)
-        score = reader.scores
-        return score_all(
-            corpus.examples,
-            SCORED_AT_ONCE,
-            lambda batch: np.concatenate(list(map(score, inputs.in_pieces(batch)))),
-        )
-
-    return scores
+@contextmanager
+def _hurried(large_products: bool) -> Iterator[None]:
+    """Let the CPU trade digits that training can spare for speed."""
+    products = torch.backends.mkldnn.matmul
+    before = products.fp32_precision
+    if large_products:  # this route is up to twice as fast, but has a cost for each new shape
+        products.fp32_precision = "bf16"
+    torch.set_flush_denormal(True)  # sharp softmaxes breed denormals, which crawl
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+        products.fp32_precision = before
 
 
 def ablations(model: Trian, weights: Weights, corpus: Corpus) -> dict[str, np.ndarray]:
     """The network reads once; only its judge hears the features again for each group."""
     inputs, owned = TunedInputs(model, corpus, weights), groups(weights["columns"].tolist())
-    reader = Reader(model, inputs.batch(corpus.examples[:1]), weights)
+    reader = Reader(model, corpus, weights, trained=True)
 
     def scores(examples: list[Example]) -> np.ndarray:
         rows, questions = inputs.rows(examples), number_questions(examples)
         versions = [
             inputs.overlap(muted(rows, own, questions), questions) for own in owned.values()
         ]
-        return reader.scores({**inputs.batch(examples), "overlap": np.array(versions)}).T
+        return reader.logits({**inputs.batch(examples), "overlap": np.array(versions)}).T
 
     found = score_all(corpus.examples, SCORED_AT_ONCE, scores)  # [answers, groups]
     return {group: as_probabilities(own, corpus) for group, own in zip(owned, found.T)}

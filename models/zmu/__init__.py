@@ -3,23 +3,22 @@
 from typing import Literal
 
 from features.corpus import Corpus
+from models.batching import on_first_use
 from models.contract import Count, Epochs, Network, Rate, Scorer, Share, Size, Training, Weights
 
+Framework = Literal["cnn", "lstm", "lstm-attention", "bilstm-attention"]
 
-class Zmu(Network):
-    """The defaults are row 9 of the paper's table."""
 
-    framework: Literal["cnn", "lstm", "lstm-attention", "bilstm-attention"]
+class ZmuFamily(Network):
+    """The preprocessing defaults to that of row 9 in the paper's table."""
+
+    framework: Framework
     vectors: Literal["glove", "word2vec", "both"] = "both"
     drop: Literal["frequent", "stop-words"] = "frequent"
     frequent_words: Count = 20
     keep_answerable: bool = True  # off, "yes" and "no" are dropped like any other word
     augment: bool = True
-    answer_matrix: bool = True  # with attention, also match answer with passage; not in the paper
     hidden: Size = 64
-    epochs: Epochs = 6
-    batch_passages: Size = 12
-    learning_rate: Rate = 0.004
     dropout: Share = 0.3
 
     @property
@@ -32,6 +31,28 @@ class Zmu(Network):
         return fit(self, corpus, training)
 
     def scorer(self, weights: Weights) -> Scorer:
-        from models.zmu.training import scorer
+        from models.zmu.training import Reader
 
-        return scorer(self, weights)
+        return on_first_use(lambda corpus: Reader(self, corpus, weights, trained=True).scores)
+
+
+class Zmu2018(ZmuFamily):
+    """The published networks."""
+
+    tuned_words: Count = 0  # how many of the commonest words may move from their pretrained vectors
+    epochs: Epochs = 10
+    batch_passages: Size = 1
+    batch_questions: Count = 32
+    learning_rate: Rate = 0.001
+
+    def rate_at(self, progress: float) -> float:
+        return self.learning_rate
+
+
+class Zmu(ZmuFamily):
+    """Our redesign of them."""
+
+    answer_matrix: bool = True  # with attention, also match answer with passage
+    epochs: Epochs = 6
+    batch_passages: Size = 12
+    learning_rate: Rate = 0.004

@@ -1,18 +1,33 @@
 """ZMU's preprocessing: dropping common words and shuffling within sentences."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from features.corpus import Corpus, Example, number_questions
 from models.batching import padded
-from models.zmu import Zmu
+from models.contract import Weights
+from models.zmu import Zmu2018, ZmuFamily
 
 ANSWER_WORDS = {"yes", "no", "not", "n't"}
 SHUFFLED_SHARE = 0.5  # as if each passage had one shuffled copy
+LONGEST = (1000, 100, 100)  # tokens of passage, question and answer that a flat layer may take
 
 
-def frequent_words(model: Zmu, corpus: Corpus) -> list[str]:
+def survey(model: ZmuFamily, corpus: Corpus) -> Weights:
+    """What a new network takes from its training texts before it learns."""
+    known = {"frequent": np.array(frequent_words(model, corpus), str)}
+    if isinstance(model, Zmu2018):
+        groups = Preprocessor(model, corpus, known).groups(corpus.examples)
+        forms = [word.text for word in corpus.vocabulary]
+        known |= {
+            "longest": np.minimum([max(map(len, texts)) for texts in groups.values()], LONGEST),
+            "tuned_words": np.array(corpus.commonest(model.tuned_words, forms), str),
+        }
+    return known
+
+
+def frequent_words(model: ZmuFamily, corpus: Corpus) -> list[str]:
     """The commonest words of the training data, punctuation aside."""
     forms = [word.text.lower() for word in corpus.vocabulary]
     ranked = corpus.commonest(len(forms), forms)
@@ -20,16 +35,20 @@ def frequent_words(model: Zmu, corpus: Corpus) -> list[str]:
 
 
 class Preprocessor:
-    def __init__(self, model: Zmu, corpus: Corpus, frequent: Collection[str]) -> None:
+    def __init__(self, model: ZmuFamily, corpus: Corpus, known: Weights) -> None:
         self.model = model
+        self.longest = known.get("longest", [None] * 3)
         vectors = model.word_vectors(corpus)
         self.blank = len(vectors)  # stands for a text that has lost every word
         self.vectors = np.pad(vectors, [(0, 1), (0, 0)])
+        tuned = {word: row for row, word in enumerate(known.get("tuned_words", []), 1)}
+        self.offsets = np.array([*(tuned.get(word.text, 0) for word in corpus.vocabulary), 0])
         forms = [word.text.lower() for word in corpus.vocabulary]
         if model.drop == "stop-words":
             self.kept = corpus.tables["content"].copy()
         else:
-            self.kept = ~np.isin(forms, list(frequent)) & [any(map(str.isalnum, f)) for f in forms]
+            is_word = [any(map(str.isalnum, form)) for form in forms]
+            self.kept = ~np.isin(forms, known["frequent"]) & is_word
         if model.keep_answerable:
             self.kept |= [form in ANSWER_WORDS for form in forms]
 
@@ -50,21 +69,32 @@ class Preprocessor:
             texts.append(kept)
         return texts
 
-    def collate(
+    def groups(
         self, examples: Sequence[Example], random: np.random.Generator | None = None
-    ) -> dict[str, np.ndarray]:
-        """Each text once, as padded rows of indices into the batch's distinct words."""
+    ) -> dict[str, list[np.ndarray]]:
+        """The texts by kind, cut to the length that the network can take."""
         groups: dict[str, list[np.ndarray]] = {"passage": [], "question": [], "answer": []}
         for example in examples:
             passage, *rest = self.texts(example, random)
             groups["passage"].append(passage)
             groups["question"] += rest[: example.question_count]
             groups["answer"] += rest[example.question_count :]
+        return {
+            name: [text[:longest] for text in texts]
+            for (name, texts), longest in zip(groups.items(), self.longest)
+        }
+
+    def collate(
+        self, examples: Sequence[Example], random: np.random.Generator | None = None
+    ) -> dict[str, np.ndarray]:
+        """Each text once, as padded rows of indices into the batch's distinct words."""
+        groups = self.groups(examples, random)
         words = np.unique(np.concatenate([text for group in groups.values() for text in group]))
         counts = [example.question_count for example in examples]
         batch = {
             "question_owners": np.repeat(np.arange(len(examples)), counts),
             "answer_owners": number_questions(examples),
+            "offsets": self.offsets[words],
         }
         for name, group in groups.items():
             batch[name] = np.searchsorted(words, padded(group))

@@ -13,84 +13,75 @@ import tensorflow as tf
 
 from features.corpus import Corpus, Example
 from models.batching import run_epochs, score_all
-from models.contract import Scorer, Training, Weights
-from models.zmu import Zmu
-from models.zmu.network import Tensor, ZmuNetwork
-from models.zmu.preprocessing import Preprocessor, frequent_words
+from models.contract import Training, Weights
+from models.zmu import Zmu, ZmuFamily
+from models.zmu.encoders import Tensor
+from models.zmu.preprocessing import Preprocessor, survey
+from models.zmu.published import PublishedNetwork
+from models.zmu.redesign import RedesignedNetwork
 
 Batch = dict[str, Tensor]
 
 
 class Reader:
-    """A network, built to fit the given batch."""
+    """A network, built to fit the corpus's vectors. `known` has its weights, if `trained`."""
 
-    def __init__(self, model: Zmu, batch: Batch, weights: Weights | None) -> None:
+    def __init__(self, model: ZmuFamily, corpus: Corpus, known: Weights, trained: bool) -> None:
         tf.config.experimental.enable_op_determinism()
-        self.network = ZmuNetwork(model)
+        self.model, self.known = model, known
+        batch = Preprocessor(model, corpus, known).collate(corpus.examples[:1])
+        dimensions = batch["vectors"].shape[1]
+        self.network = (
+            RedesignedNetwork(model)
+            if isinstance(model, Zmu)
+            else PublishedNetwork(model, known, dimensions)
+        )
         self.network(batch)
         # A layer's name and the variable's own, as in "joint/kernel".
         self.variables = {
             "/".join(v.path.split("/")[-2:]): v for v in self.network.trainable_weights
         }
-        if weights:
+        if trained:
             for name, variable in self.variables.items():
-                variable.assign(weights[name])
+                variable.assign(known[name])
         # Open shapes, so that one trace serves batches of every length.
         self.signature = {
             name: tf.TensorSpec([None] * array.ndim, array.dtype) for name, array in batch.items()
         }
-        self.signature["vectors"] = tf.TensorSpec([None, batch["vectors"].shape[1]])
+        self.signature["vectors"] = tf.TensorSpec([None, dimensions])
         self.score = self.compiled(lambda batch: self.network(batch))
 
     def compiled(self, function: Callable[..., Tensor], *more: Any) -> Callable[..., Tensor]:
         return tf.function(function, [self.signature, *more], autograph=False)
 
-    def gradients(self, batch: Batch, correct: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """The cross-entropy under a softmax over each question's answers, and its gradients."""
-        with tf.GradientTape() as tape:
-            logits, questions = self.network(batch, training=True), batch["answer_owners"]
-            margins = logits - tf.gather(tf.boolean_mask(logits, correct), questions)
-            loss = tf.reduce_mean(tf.math.log(tf.math.segment_sum(tf.exp(margins), questions)))
-        gradients = tape.gradient(loss, list(self.variables.values()))
-        return loss, list(map(tf.convert_to_tensor, gradients))
+    def scores(self, corpus: Corpus) -> np.ndarray:
+        collate = Preprocessor(self.model, corpus, self.known).collate
+        return score_all(corpus.examples, 16, lambda batch: self.score(collate(batch)).numpy())
 
 
-def fit(model: Zmu, corpus: Corpus, training: Training) -> Weights:
+def fit(model: ZmuFamily, corpus: Corpus, training: Training) -> Weights:
     keras.utils.set_random_seed(training.seed)
-    start = training.start
-    frequent = start["frequent"].tolist() if start else frequent_words(model, corpus)
-    preprocessor = Preprocessor(model, corpus, frequent)
-    reader = Reader(model, preprocessor.collate(corpus.examples[:1]), start)
+    known = training.start or survey(model, corpus)
+    reader = Reader(model, corpus, known, trained=bool(training.start))
     variables = list(reader.variables.values())
     optimiser = keras.optimizers.Adam()
     optimiser.build(variables)
 
     def update(batch: Batch, correct: Tensor, rate: Tensor) -> Tensor:
-        loss, gradients = reader.gradients(batch, correct)
+        with tf.GradientTape() as tape:
+            loss = reader.network.loss_on(batch, correct)
         optimiser.learning_rate = rate
-        optimiser.apply(gradients, variables)
+        optimiser.apply(list(map(tf.convert_to_tensor, tape.gradient(loss, variables))), variables)
         return loss
 
     update = reader.compiled(update, tf.TensorSpec([None], tf.bool), tf.TensorSpec([]))
+    collate = Preprocessor(model, corpus, known).collate
     random = np.random.default_rng([training.seed, 1])
 
     def step(examples: list[Example], rate: float) -> float:
         correct = np.concatenate([example.correct for example in examples])
-        return float(update(preprocessor.collate(examples, random), correct, np.float32(rate)))
+        return float(update(collate(examples, random), correct, np.float32(rate)))
 
-    losses = run_epochs(model, corpus.examples, training, step)
+    losses = run_epochs(model, corpus.examples, training, step, reader.scores)
     learned = {name: variable.numpy() for name, variable in reader.variables.items()}
-    return {**learned, "frequent": np.array(frequent, str), "losses": losses}
-
-
-def scorer(model: Zmu, weights: Weights) -> Scorer:
-    reader = None
-
-    def scores(corpus: Corpus) -> np.ndarray:
-        nonlocal reader
-        collate = Preprocessor(model, corpus, weights["frequent"].tolist()).collate
-        reader = reader or Reader(model, collate(corpus.examples[:1]), weights)
-        score = reader.score
-        return score_all(corpus.examples, 16, lambda batch: score(collate(batch)).numpy())
-
-    return scores
+    return {**known, **learned, "losses": losses}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 WH_QUESTIONS = "training wh-questions"  # a fair split only for a model whose choices learn nothing
@@ -33,26 +34,43 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Claim:
+    title: str
+    pairs: Sequence[tuple[int, int]]  # of rows, from 1: (with, without)
+    size: float | None = None  # in points, where the paper's words give it
+    denied: bool = False  # the claim is that there is no gain of that size
+
+
+@dataclass(frozen=True)
 class Table:
     rows: Sequence[Row]
-    claims: Mapping[str, Sequence[tuple[int, int]]]  # pairs of rows, from 1: (better, worse)
+    claims: Sequence[Claim]
     seeds: int = 3
     pretrained: bool = False
     ensembled: bool = False
+    by_epoch: bool = False  # the paper chose on dev, so dev's best epoch is shown too
+
+    def claimed(self, claim: Claim, pairs: Sequence[tuple[int, int]], split: str) -> float:
+        """The size of the claim in points: as stated, or as these rows of the paper show it."""
+        if claim.size is not None:
+            return claim.size
+        figures = [[self.rows[number - 1].paper.get(split) for number in pair] for pair in pairs]
+        gains = [better - worse for better, worse in figures if better and worse]
+        return max(0, fmean(gains or [0]))
 
 
 def _zmu(framework: str, augment: bool, *paper: float, vectors: str = "word2vec") -> Row:
     words = {"word2vec": "", "both": ", both vector sets", "glove": ", GloVe alone"}[vectors]
     title = framework + ", augmented" * augment + words
-    settings = {"augment": augment, "vectors": vectors, "answer_matrix": False}
-    return Row(title, f"zmu-{framework}", settings, dict(zip(["dev", "test"], paper)))
+    settings = {"augment": augment, "vectors": vectors}
+    return Row(title, f"zmu-2018-{framework}", settings, dict(zip(["dev", "test"], paper)))
 
 
-def _knowledge(**paper: Sequence[float]) -> list[Row]:
+def _knowledge(model: str, **paper: Sequence[float]) -> list[Row]:
     return [
         Row(
             title,
-            "trian",
+            model,
             {"conceptnet": title in ("ConceptNet", "both"), "fourlang": title in ("4lang", "both")},
             {split: figures[number] for split, figures in paper.items()},
         )
@@ -60,10 +78,11 @@ def _knowledge(**paper: Sequence[float]) -> list[Row]:
     ]
 
 
-KNOWLEDGE_CLAIMS = {
-    "4lang adds half a point": [(3, 1), (4, 2)],
-    "ConceptNet can go (its gain should be nil)": [(2, 1), (4, 3)],
-}
+KNOWLEDGE_CLAIMS = [
+    Claim("4lang adds half a point", [(3, 1), (4, 2)], size=0.5),
+    Claim("ConceptNet can go", [(2, 1), (4, 3)], size=0.5, denied=True),
+    Claim("both beat neither", [(4, 1)]),
+]
 TABLES = {
     "zmu": Table(
         [
@@ -79,13 +98,14 @@ TABLES = {
             # Our word2vec is small, so row 9 could win by GloVe's coverage alone.
             _zmu("bilstm-attention", True, vectors="glove"),
         ],
-        {
-            "augmentation helps": [(2, 1), (4, 3), (6, 5), (8, 7)],
-            "attention helps": [(5, 3), (6, 4)],
-            "two directions beat one": [(7, 5), (8, 6)],
-            "two vector sets beat word2vec": [(9, 8)],
-            "two vector sets beat GloVe": [(9, 10)],
-        },
+        [
+            Claim("augmentation helps", [(2, 1), (4, 3), (6, 5), (8, 7)]),
+            Claim("attention helps", [(5, 3), (6, 4)]),
+            Claim("two directions beat one", [(7, 5), (8, 6)]),
+            Claim("two vector sets beat word2vec", [(9, 8)]),
+            Claim("two vector sets beat GloVe", [(9, 10)]),
+        ],
+        by_epoch=True,
     ),
     "4lang-baseline": Table(
         [
@@ -94,19 +114,20 @@ TABLES = {
             Row("support by the best sentence", "4lang", {"measure": "sentence"}, {}),
             Row("plain lemma overlap", "4lang", {"measure": "overlap"}, {}),
         ],
-        {"graphs beat lemma overlap": [(1, 4)], "expansion helps": [(1, 2)]},
+        [Claim("graphs beat lemma overlap", [(1, 4)]), Claim("expansion helps", [(1, 2)])],
         seeds=1,
     ),
     "4lang-1": Table(
-        _knowledge(dev=[82.8, 82.7, 83.2, 83.1], test=[80.2, 80.5, 80.9, 80.8]), KNOWLEDGE_CLAIMS
+        _knowledge("trian-2018", dev=[82.8, 82.7, 83.2, 83.1], test=[80.2, 80.5, 80.9, 80.8]),
+        KNOWLEDGE_CLAIMS,
     ),
     "4lang-2": Table(
-        _knowledge(dev=[83.7, 82.5, 84.2, 83.4], test=[81.9, 80.3, 81.5, 82.9]),
+        _knowledge("trian-2018", dev=[83.7, 82.5, 84.2, 83.4], test=[81.9, 80.3, 81.5, 82.9]),
         KNOWLEDGE_CLAIMS,
         pretrained=True,
     ),
     "4lang-3": Table(
-        _knowledge(test=[82.95, 83.697, 82.8, 83.73]),
+        _knowledge("trian", test=[82.95, 83.697, 82.8, 83.73]),
         KNOWLEDGE_CLAIMS,
         seeds=9,
         pretrained=True,
