@@ -2,7 +2,10 @@
 
 from typing import Literal
 
+import numpy as np
+
 from features.corpus import Corpus
+from features.indexing import unit
 from models.batching import on_first_use
 from models.contract import Count, Epochs, Network, Rate, Scorer, Share, Size, Training, Weights
 
@@ -40,10 +43,16 @@ class Zmu2018(ZmuFamily):
     """The published networks."""
 
     tuned_words: Count = 0  # how many of the commonest words may move from their pretrained vectors
+    vector_length: Rate = 8
     epochs: Epochs = 10
     batch_passages: Size = 1
     batch_questions: Count = 32
     learning_rate: Rate = 0.001
+
+    def word_vectors(self, corpus: Corpus) -> np.ndarray:
+        """The built-in word2vec has unit length, on which Adam's usual rate learns too slowly."""
+        sets = [self.vector_length * unit(corpus.tables[name]) for name in self.vector_sets]
+        return np.concatenate(sets, axis=1)
 
     def rate_at(self, progress: float) -> float:
         return self.learning_rate
