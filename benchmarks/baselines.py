@@ -13,6 +13,7 @@ import numpy as np
 from features.corpus import Corpus
 from features.runtime.tasks import Advance
 from models.batching import padded
+from models.contract import Training
 from models.trian import Trian2018
 
 ROWS, STEPS = 32, 24
@@ -38,7 +39,7 @@ def published_trian(corpus: Corpus, advance: Advance) -> float:
     from torch import nn
     from torch.nn.utils import rnn
 
-    from models.trian.inputs import PublishedInputs, survey
+    from models.trian.inputs import training_inputs
     from models.trian.published import PublishedNetwork
 
     class Packed(PublishedNetwork):
@@ -53,7 +54,7 @@ def published_trian(corpus: Corpus, advance: Advance) -> float:
 
     torch.set_num_threads(os.cpu_count() or 1)
     model = Trian2018()
-    inputs = PublishedInputs(model, corpus, survey(model, corpus))
+    inputs: Any = training_inputs(model, corpus, Training())[1]
     triples = [(e, answer) for e in corpus.examples for answer in range(len(e.asked))]
 
     def row(number: int) -> dict[str, np.ndarray]:

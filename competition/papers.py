@@ -11,6 +11,7 @@ RECIPES: Mapping[str, Mapping[str, Any]] = {
     "trian": {
         "siblings": True,
         "evidence": False,
+        "neighbours": 0,
         "standardise": False,
         "optimiser": "adamw",
         "tuned_words": 200,

@@ -1,9 +1,8 @@
 """Texts as bags of hashed words, which mean the same in every corpus."""
 
+import murmurhash
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction import FeatureHasher
-from sklearn.preprocessing import normalize
 
 from features.corpus import Corpus
 from models.contract import Weights
@@ -13,8 +12,7 @@ COLUMNS = 2**18
 
 def lemma_columns(corpus: Corpus) -> np.ndarray:
     """[vocabulary]"""
-    hasher = FeatureHasher(COLUMNS, input_type="string", alternate_sign=False)
-    return hasher.transform([word.lemma] for word in corpus.vocabulary).indices
+    return np.array([abs(murmurhash.hash(word.lemma)) % COLUMNS for word in corpus.vocabulary])
 
 
 def rarity(corpus: Corpus) -> np.ndarray:
@@ -25,7 +23,8 @@ def rarity(corpus: Corpus) -> np.ndarray:
 def bag(texts: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> sparse.csr_matrix:
     """[texts, COLUMNS] at unit length, from each token's text, column and weight."""
     squares = sparse.csr_matrix((weights**2, (texts, columns)), (texts.max() + 1, COLUMNS))
-    return normalize(squares.sqrt())
+    squares.data /= np.repeat(squares.sum(1).A1, np.diff(squares.indptr))
+    return squares.sqrt()
 
 
 def stored(name: str, bags: sparse.csr_matrix) -> Weights:
@@ -44,3 +43,21 @@ def compact(bags: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
     """The columns in use, and the bags in just those: [texts, words]."""
     words, local = np.unique(bags.indices, return_inverse=True)
     return words, sparse.csr_matrix((bags.data, local, bags.indptr)).toarray()
+
+
+def narrowed(bags: sparse.csr_matrix, rows: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """`bags[rows][:, words]` as an array, several times faster. The words are in order."""
+    owners, places = ranges(bags.indptr, rows)
+    columns = bags.indices[places]
+    local = np.searchsorted(words, columns) % len(words)
+    kept = words[local] == columns
+    table = np.zeros((len(rows), len(words)), bags.dtype)
+    table[owners[kept], local[kept]] = bags.data[places[kept]]
+    return table
+
+
+def ranges(starts: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """All positions in the chosen ranges, and before them which of those each is in."""
+    sizes = starts[chosen + 1] - starts[chosen]
+    owners = np.repeat(np.arange(len(chosen)), sizes)
+    return owners, np.arange(len(owners)) + (starts[chosen + 1] - sizes.cumsum())[owners]

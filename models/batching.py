@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from features.corpus import Corpus, Example
+from features.corpus import Example
 from features.runtime.errors import UserError
 from models.contract import Network, Scorer, Training
 
@@ -83,18 +83,6 @@ def score_all(
         ends = np.cumsum([len(example.asked) for example in batch])
         found.update(zip(positions, np.split(score(batch), ends[:-1])))
     return np.concatenate([found[position] for position in range(len(examples))])
-
-
-def on_first_use(build: Callable[[Corpus], Scorer]) -> Scorer:
-    """For a network that must see a corpus to know the sizes of its inputs."""
-    built = None
-
-    def scores(corpus: Corpus) -> np.ndarray:
-        nonlocal built
-        built = built or build(corpus)
-        return built(corpus)
-
-    return scores
 
 
 def padded(rows: Sequence[np.ndarray]) -> np.ndarray:

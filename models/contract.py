@@ -118,6 +118,7 @@ class Featured(Built):
     evidence: bool = True
     fourlang: bool = False
     siblings: bool = False  # whether it may look at the passage's other questions and answers
+    neighbours: Count = 30  # how many similar training stories it looks up
 
     @property
     def layers(self) -> set[str]:

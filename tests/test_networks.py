@@ -5,13 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from features.featurise import featurise
 from features.records import Answer, Passage, Question
 from features.runtime.errors import UserError
+from models import bags
 from models.contract import Training
-from models.lexical import Lexical, neighbours, trees
+from models.lexical import Lexical, trees
+from models.neighbours.memory import Neighbours, remember
 from models.trian import Trian, Trian2018
 from models.trian.layers import BiLSTM, Dropout
 from models.trian.muon import Muon
@@ -98,16 +101,52 @@ def test_exported_trees_predict_as_scikit_learn_does():
 
 
 def test_a_training_story_cannot_look_up_its_own_labels(sample):
-    corpus = featurise(sample["dev"], ["traits"])
-    stories = np.arange(len(corpus.examples))
-    memory, own = neighbours.remember(corpus, stories), corpus.owners == 0
-    flipped = {**memory, "correct": memory["correct"] ^ own}
+    corpus = featurise(sample["dev"], Lexical().layers)
+    first, *others = corpus.examples
+    flipped = replace(corpus, examples=[replace(first, correct=~first.correct), *others])
     before, after = (
-        neighbours.Neighbours(m, 30).consult(corpus, stories)["neighbours.any_question_ayes"]
-        for m in (memory, flipped)
+        np.array([*remember(Lexical(), own, 0)[1].values()]) for own in (corpus, flipped)
     )
-    np.testing.assert_array_equal(before[own], after[own])
-    assert (before[~own] != after[~own]).any()
+    own = corpus.owners == 0
+    np.testing.assert_array_equal(before[:, own], after[:, own])
+    assert (before[:, ~own] != after[:, ~own]).any()
+
+
+@pytest.mark.parametrize("blank", [False, True])
+def test_neighbours_say_the_same_in_training_and_afterwards(sample, blank):
+    """Or a model would meet features that it never learned from, as on questions without a text."""
+    passages = [replace(p, text="") if blank else p for p in sample["dev"]]
+    corpus = featurise(passages, Lexical().layers)
+    memory, in_training = remember(Lexical(), corpus, 0)
+    for name, column in Neighbours(Lexical(), memory).consult(corpus).items():
+        np.testing.assert_allclose(column, in_training[name], atol=1e-6, err_msg=name)
+
+
+def test_neighbours_vouch_for_what_such_stories_usually_tell():
+    def story(number, text, right="the bathroom", wrong="the garage"):
+        pair = Answer("0", right, True), Answer("1", wrong, False)
+        return Passage(str(number), text, (Question("0", "Where was it?", pair),))
+
+    known = [
+        story(0, "Ann took a shower in the bathroom and sang an opera."),
+        story(1, "The bathroom was cold, so Bob's shower was brief and miserable."),
+        story(2, "Cy parked his truck in the garage.", "the garage", "the bathroom"),
+    ]
+    model = Lexical()
+    memory, _ = remember(model, featurise(known, model.layers), 0)
+    asked = featurise([story(3, "Di enjoys a hot shower.")], model.layers)
+    columns = Neighbours(model, memory).consult(asked)
+    for name in "script.novel_usual_untold", "neighbours.same_answer_balance":
+        bathroom, garage = columns[name]
+        assert bathroom > 0.5 > garage
+
+
+def test_narrowed_bags_are_the_sparse_slice():
+    texts = sparse.random(20, 50, 0.2, "csr", random_state=0)
+    rows, words = np.array([7, 0, 7, 19]), np.array([2, 3, 30, 41])
+    np.testing.assert_array_equal(
+        bags.narrowed(texts, rows, words), texts[rows][:, words].toarray()
+    )
 
 
 def test_copies_of_training_stories_do_not_fool_the_trees(sample):

@@ -1,6 +1,6 @@
 """`explain`: the evidence, votes and 4lang graphs behind one answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from competition.report import evidence, explanation, terminal
 from competition.report.explanation import Explanation
 from competition.scoring.sheet import Sheet
 from competition.stored.results import Outcome, Run
+from competition.training import blending
 from features.records import Passage
 from features.runtime.errors import UserError
 
@@ -60,7 +61,7 @@ def _stored(ensemble: Ensemble, split: str, ids: str) -> Explanation:
     def consult(passages: Sequence[Passage], ablate: bool = False) -> Outcome:
         own = answering.consult(ensemble.engine, trained, passages, ablate)
         fixed = {name: np.tile(vote, len(passages)) for name, vote in outside.items()}
-        return _joined_by(fixed, own, ensemble.run_.weights)
+        return blending.with_outside(own, fixed, ensemble.run_.weights)
 
     return evidence.explain(consult, ensemble.engine, passage, number)
 
@@ -83,15 +84,3 @@ def _one_fold(trained: Run, fold: int, count: int) -> Run:
     if not fitted:
         raise UserError("no member of this blend has its folds; explain one of the runs in it")
     return replace(trained, fitted=fitted)
-
-
-def _joined_by(
-    outside: Mapping[str, np.ndarray], own: Outcome, weights: Mapping[str, float]
-) -> Outcome:
-    shares = [sum(weights[label] for label in own.votes), *(weights[name] for name in outside)]
-
-    def blend(members: np.ndarray) -> np.ndarray:
-        return np.average([members, *outside.values()], axis=0, weights=shares)
-
-    ablations = {group: blend(muted) for group, muted in own.ablations.items()}
-    return Outcome(own.passages, {**own.votes, **outside}, blend(own.ensemble), None, ablations)

@@ -22,6 +22,7 @@ IMPLIED: dict[str, dict[str, Any]] = {
         "optimiser": "adamw",
         "batch_questions": 0,
         "fine_tuning": 1,
+        "neighbours": 0,
     },
 }
 
@@ -80,7 +81,8 @@ def weights(model: Model, stored: Weights) -> Weights:
     if isinstance(model, Lexical):
         own = ["word_model.score", *OVERLAP, *NEIGHBOURS * bool(model.neighbours)]
         columns = np.array([*own, *FOURLANG * model.fourlang])
-        return {**stored, "columns": columns, "usual_answers": np.array(2)}
+        later = {"usual_answers": np.array(2), "same_story": np.array(np.inf)}
+        return {**stored, "columns": columns, **later}
     if isinstance(model, Trian):
         return {**stored, "columns": np.array([*OVERLAP, *FOURLANG * model.fourlang])}
     return stored

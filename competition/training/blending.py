@@ -47,7 +47,19 @@ def joined_by(outside: Mapping[str, np.ndarray], run: Run) -> Run:
         return run
     test, own = run.outcomes["test"], run.weights
     theirs = dict.fromkeys(outside, sum(own.values()) / len(own))
-    votes, weights = {**test.votes, **outside}, own | theirs
-    ensemble = np.average(list(votes.values()), axis=0, weights=[weights[v] for v in votes])
-    test = replace(test, votes=votes, ensemble=ensemble)
+    test = with_outside(test, outside, own | theirs)
     return replace(run, outcomes={**run.outcomes, "test": test}, outside=theirs)
+
+
+def with_outside(
+    own: Outcome, outside: Mapping[str, np.ndarray], weights: Mapping[str, float]
+) -> Outcome:
+    """The members' outcome with others' votes mixed in. `weights` are everyone's, by label."""
+    shares = [sum(weights[label] for label in own.votes), *(weights[label] for label in outside)]
+
+    def mixed(members: np.ndarray) -> np.ndarray:
+        return np.average([members, *outside.values()], axis=0, weights=shares)
+
+    ablations = {group: mixed(muted) for group, muted in own.ablations.items()}
+    votes = {**own.votes, **outside}
+    return replace(own, votes=votes, ensemble=mixed(own.ensemble), ablations=ablations)

@@ -6,12 +6,13 @@ from itertools import pairwise
 import numpy as np
 from scipy import linalg, special
 
-from features.columns import as_rows
+from features.columns import Columns, as_rows
 from features.corpus import Corpus, against_rivals
 from models.contests import contests, shuffled_stories
 from models.contract import Scorer, Training, Weights
 from models.kernel import Kernel
 from models.kernel.cases import Cases, describe, likeness, text_vectors
+from models.neighbours.memory import Neighbours, remember, tamed
 
 BLOCK = 128  # questions whose likeness to all others is held at once
 HELD_OUT = 0.25  # of the contests, to learn how sure to be
@@ -22,8 +23,10 @@ def fit(model: Kernel, corpus: Corpus, training: Training) -> Weights:
     """Pretrained weights stay as they are; the new data adds what they leave unexplained."""
     corpus, stories = _shuffled(corpus, training.seed, model.contests * model.shards)
     start = training.start
-    standards = start or _standards(model, corpus)
-    cases, correct = _describe(model, corpus, standards), corpus.correct
+    memory, recalled = remember(model, corpus, training.seed)
+    columns = model.features(corpus) | tamed(recalled)
+    standards = _standards(corpus, columns)
+    cases, correct = _describe(corpus, columns, standards), corpus.correct
     known, kept, amounts = np.zeros(len(correct)), cases, []
     if start:
         pretrained = Cases.restored(start)
@@ -43,14 +46,15 @@ def fit(model: Kernel, corpus: Corpus, training: Training) -> Weights:
         amounts.append(np.bincount(np.r_[right, wrong], np.r_[solution, -solution]) / shards)
         forecasts.append(forecast + leads[len(leads) - len(forecast) :])
     learned = {"amounts": np.concatenate(amounts), "scale": _scale(np.concatenate(forecasts))}
-    return standards | kept.stored() | learned
+    return memory | standards | kept.stored() | learned
 
 
 def scorer(model: Kernel, weights: Weights) -> Scorer:
-    known = Cases.restored(weights)
+    known, neighbours = Cases.restored(weights), Neighbours(model, weights)
 
     def scores(corpus: Corpus) -> np.ndarray:
-        new = _describe(model, corpus, weights)
+        columns = model.features(corpus) | tamed(neighbours.consult(corpus))
+        new = _describe(corpus, columns, weights)
         return weights["scale"] * _margins(known, weights["amounts"], new)
 
     return scores
@@ -66,9 +70,8 @@ def _shuffled(corpus: Corpus, seed: int, most: int) -> tuple[Corpus, np.ndarray]
     return corpus, stories[order][corpus.owners]
 
 
-def _standards(model: Kernel, corpus: Corpus) -> Weights:
+def _standards(corpus: Corpus, columns: Columns) -> Weights:
     """What is usual in the training data."""
-    columns = model.features(corpus)
     rows = against_rivals(as_rows(columns, list(columns)), corpus.questions)
     spreads = rows.std(0) + 0.05  # a nearly constant column must not be blown up
     length = np.linalg.norm(rows.std(0) / spreads) + 1e-6
@@ -80,8 +83,8 @@ def _standards(model: Kernel, corpus: Corpus) -> Weights:
     }
 
 
-def _describe(model: Kernel, corpus: Corpus, standards: Weights) -> Cases:
-    rows = as_rows(model.features(corpus), standards["columns"].tolist())
+def _describe(corpus: Corpus, columns: Columns, standards: Weights) -> Cases:
+    rows = as_rows(columns, standards["columns"].tolist())
     features = (against_rivals(rows, corpus.questions) - standards["means"]) / standards["spreads"]
     return describe(corpus, features, standards["usual_story"])
 

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from features.corpus import Corpus
-from models.contract import Count, Featured, Model, Rate, Scorer, Training, Weights
+from models.contract import Featured, Model, Rate, Scorer, Training, Weights
 
 
 class Lexical(Featured):
@@ -14,7 +14,6 @@ class Lexical(Featured):
     leaves: Annotated[int, Field(ge=2, le=1000)] = 8
     learning_rate: Rate = 0.03
     word_penalty: Rate = 1.0
-    neighbours: Count = 30
 
     def pretraining(self) -> Model:
         return self

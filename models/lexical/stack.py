@@ -6,8 +6,8 @@ from features.columns import Columns, as_rows, groups
 from features.corpus import Corpus, against_rivals, muted
 from models.contract import Weights, as_probabilities
 from models.lexical import Lexical, words
-from models.lexical.neighbours import Neighbours
 from models.lexical.trees import Forest
+from models.neighbours.memory import Neighbours
 
 WORD_MODEL, PRETRAINED = "word_model.score", "pretrained.score"
 
@@ -22,7 +22,7 @@ class Stack:
 
     def __init__(self, model: Lexical, weights: Weights) -> None:
         self.model, self.weights, self.names = model, weights, weights["columns"].tolist()
-        self.neighbours = Neighbours(weights, model.neighbours)
+        self.neighbours = Neighbours(model, weights)
         self.forest = Forest(weights)
         prefix = f"{PRETRAINED}/"
         start = {n.removeprefix(prefix): a for n, a in weights.items() if n.startswith(prefix)}

@@ -10,8 +10,9 @@ from features.columns import as_rows
 from features.corpus import Corpus
 from models.contests import contests, shuffled_stories
 from models.contract import Training, Weights
-from models.lexical import Lexical, neighbours, trees, words
+from models.lexical import Lexical, trees, words
 from models.lexical.stack import PRETRAINED, WORD_MODEL, Stack, tree_inputs
+from models.neighbours.memory import remember
 
 INNER_FOLDS = 5
 
@@ -20,9 +21,9 @@ def fit(model: Lexical, corpus: Corpus, training: Training) -> Weights:
     stories = shuffled_stories(corpus, training.seed)
     weights, word_scores = _fit_words(corpus, stories % INNER_FOLDS, model.word_penalty, training)
 
-    weights |= neighbours.remember(corpus, stories)
-    votes = neighbours.Neighbours(weights, model.neighbours).consult(corpus, stories)
-    columns = {WORD_MODEL: word_scores, **model.features(corpus), **votes}
+    memory, recalled = remember(model, corpus, training.seed)
+    weights |= memory
+    columns = {WORD_MODEL: word_scores, **model.features(corpus), **recalled}
     if training.start:
         columns[PRETRAINED] = Stack(model, training.start).scores(corpus)
         weights |= {f"{PRETRAINED}/{name}": array for name, array in training.start.items()}

@@ -5,7 +5,6 @@ from typing import Literal
 import numpy as np
 
 from features.corpus import Corpus
-from models.batching import on_first_use
 from models.contract import (
     Count,
     Epochs,
@@ -46,9 +45,9 @@ class TrianFamily(Network):
         return fit(self, corpus, training)
 
     def scorer(self, weights: Weights) -> Scorer:
-        from models.trian.training import Reader
+        from models.trian.training import scorer
 
-        return on_first_use(lambda corpus: Reader(self, corpus, weights, trained=True).scores)
+        return scorer(self, weights)
 
 
 class Trian2018(TrianFamily):

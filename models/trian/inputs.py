@@ -3,15 +3,16 @@
 import functools
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from features.columns import as_rows
+from features.columns import Columns, as_rows
 from features.corpus import Corpus, Example, against_rivals, number_questions
 from features.matching import FULL
 from models.batching import padded
-from models.contract import Weights
+from models.contract import Training, Weights
+from models.neighbours.memory import Neighbours, remember, tamed
 from models.trian import Trian, TrianFamily
 
 Batch = dict[str, np.ndarray]
@@ -23,7 +24,7 @@ TAG_ROWS = len(TAGS) + 2  # with padding and "other"
 CHANNELS = ("word", "stem", "bigram", "arc", "cosine", "synonym", "hypernym", "antonym")
 CELLS_PER_PIECE = 100_000  # answers × passage tokens
 SIGHTINGS = 30  # a rarer word's own vector would only learn its few questions by heart
-SURVEYED = 5000  # passages are enough for a mean and a deviation
+SURVEYED = 50_000  # answers are enough for a mean and a deviation
 
 
 class Inputs(ABC):
@@ -32,7 +33,7 @@ class Inputs(ABC):
     def __init__(self, model: TrianFamily, corpus: Corpus, known: Weights) -> None:
         tags = {tag: row for row, tag in enumerate(TAGS, 2)}
         tuned = {word: row for row, word in enumerate(known["tuned_words"].tolist(), 2)}
-        self.model = model
+        self.model, self.examples = model, corpus.examples
         self.vectors = model.word_vectors(corpus)
         self.tags = np.array([tags.get(word.tag, 1) for word in corpus.vocabulary])
         # The row of a word's learned offset: 0 for none, 1 for all words without a vector.
@@ -109,10 +110,10 @@ class PublishedInputs(Inputs):
 class TunedInputs(Inputs):
     model: Trian
 
-    def __init__(self, model: Trian, corpus: Corpus, known: Weights) -> None:
+    def __init__(self, model: Trian, corpus: Corpus, known: Weights, columns: Columns) -> None:
         super().__init__(model, corpus, known)
         names = known["columns"].tolist()
-        rows = as_rows(model.features(corpus), names).astype(np.float32, order="C")
+        rows = as_rows(columns, names).astype(np.float32, order="C")
         if model.standardise:
             self.means, self.scales = known["column_means"], known["column_scales"]
         else:  # of the features as they come, only 4lang's run low
@@ -192,23 +193,40 @@ class TunedInputs(Inputs):
         return prepared
 
 
-def survey(model: TrianFamily, corpus: Corpus) -> Weights:
-    """The words and features that a new network's weights will stand for."""
+def training_inputs(
+    model: TrianFamily, corpus: Corpus, training: Training
+) -> tuple[Weights, Inputs]:
+    """What a network takes from its training data before it learns, and that data's inputs.
+
+    After pretraining it keeps its words and weights. Its memory and standards are the new data's.
+    """
     forms = [word.text for word in corpus.vocabulary]
-    known = {"tuned_words": np.array(corpus.commonest(model.tuned_words, forms, SIGHTINGS), str)}
-    if isinstance(model, Trian):
-        sample = corpus.subset(range(0, len(corpus.examples), 1 + len(corpus.examples) // SURVEYED))
-        columns = model.features(sample)
-        rows = against_rivals(as_rows(columns, list(columns)).astype(np.float32), sample.questions)
-        known |= {
-            "columns": np.array(list(columns)),
-            "column_means": rows.mean(0),
-            "column_scales": 0.5 / (rows.std(0) + 0.05),
-        }
-    return known
+    tuned = np.array(corpus.commonest(model.tuned_words, forms, SIGHTINGS), str)
+    known = {"tuned_words": tuned, **(training.start or {})}
+    if not isinstance(model, Trian):
+        return known, PublishedInputs(model, corpus, known)
+    memory, recalled = remember(model, corpus, training.seed)
+    columns = model.features(corpus) | tamed(recalled)
+    known |= memory | _standards(columns, corpus.questions)
+    return known, TunedInputs(model, corpus, known, columns)
 
 
-def inputs_for(model: TrianFamily, corpus: Corpus, known: Weights) -> Inputs:
-    if isinstance(model, Trian):
-        return TunedInputs(model, corpus, known)
-    return PublishedInputs(model, corpus, known)
+def _standards(columns: Columns, questions: np.ndarray) -> Weights:
+    surveyed = questions % (1 + len(questions) // SURVEYED) == 0
+    own = np.array([column[surveyed] for column in columns.values()], np.float32).T
+    rows = against_rivals(own, np.unique(questions[surveyed], return_inverse=True)[1])
+    return {
+        "columns": np.array(list(columns)),
+        "column_means": rows.mean(0),
+        "column_scales": 0.5 / (rows.std(0) + 0.05),
+    }
+
+
+def inputs_maker(model: TrianFamily, known: Weights) -> Callable[[Corpus], Inputs]:
+    """For data that the network is asked about."""
+    if not isinstance(model, Trian):
+        return lambda corpus: PublishedInputs(model, corpus, known)
+    neighbours = Neighbours(model, known)
+    return lambda corpus: TunedInputs(
+        model, corpus, known, model.features(corpus) | tamed(neighbours.consult(corpus))
+    )

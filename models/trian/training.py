@@ -12,9 +12,10 @@ from torch import Tensor, nn
 from features.columns import groups
 from features.corpus import Corpus, Example, muted, number_questions
 from models.batching import run_epochs, score_all
-from models.contract import Training, Weights, as_probabilities
-from models.trian import Trian, TrianFamily
-from models.trian.inputs import Batch, TunedInputs, inputs_for, survey
+from models.contract import Scorer, Training, Weights, as_probabilities
+from models.neighbours.memory import Neighbours, tamed
+from models.trian import Trian, Trian2018, TrianFamily
+from models.trian.inputs import Batch, Inputs, TunedInputs, inputs_maker, training_inputs
 from models.trian.layers import log_softmax_within
 from models.trian.muon import Muon
 from models.trian.published import PublishedNetwork
@@ -28,16 +29,13 @@ SCORED_AT_ONCE = 16  # passages
 class Reader:
     """A network on its device, built to fit the inputs. `known` has its weights, if `trained`."""
 
-    def __init__(self, model: TrianFamily, corpus: Corpus, known: Weights, trained: bool) -> None:
-        self.model, self.known = model, known
+    def __init__(self, model: TrianFamily, inputs: Inputs, known: Weights, trained: bool) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         if self.device.type == "cuda":  # so that a seed repeats there too
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True, warn_only=True)
-        first = corpus.subset([0])
-        batch = inputs_for(model, first, known).batch(first.examples)
         build: Any = TunedNetwork if isinstance(model, Trian) else PublishedNetwork
-        self.network = build(model, self.tensors(batch)).to(self.device)
+        self.network = build(model, self.tensors(inputs.batch(inputs.examples[:1]))).to(self.device)
         if trained:
             names = self.network.state_dict()
             self.network.load_state_dict({name: torch.tensor(known[name]) for name in names})
@@ -59,13 +57,11 @@ class Reader:
     def logits(self, batch: Batch) -> np.ndarray:
         return self.network.eval()(self.tensors(batch))[0].cpu().numpy()
 
-    def scores(self, corpus: Corpus) -> np.ndarray:
-        inputs = inputs_for(self.model, corpus, self.known)
-
+    def scores(self, inputs: Inputs) -> np.ndarray:
         def score(examples: list[Example]) -> np.ndarray:
             return np.concatenate([self.logits(piece) for piece in inputs.in_pieces(examples)])
 
-        return score_all(corpus.examples, SCORED_AT_ONCE, score)
+        return score_all(inputs.examples, SCORED_AT_ONCE, score)
 
 
 def optimisers(model: TrianFamily, network: nn.Module) -> list[torch.optim.Optimizer]:
@@ -88,9 +84,8 @@ def optimisers(model: TrianFamily, network: nn.Module) -> list[torch.optim.Optim
 
 def fit(model: TrianFamily, corpus: Corpus, training: Training) -> Weights:
     torch.manual_seed(training.seed)
-    known = training.start or survey(model, corpus)
-    inputs = inputs_for(model, corpus, known)
-    reader = Reader(model, corpus, known, trained=bool(training.start))
+    known, inputs = training_inputs(model, corpus, training)
+    reader = Reader(model, inputs, known, trained=bool(training.start))
     network = reader.network
     parameters, steppers = list(network.parameters()), optimisers(model, network)
     # Not each batch's own count, so that every question weighs the same.
@@ -108,8 +103,11 @@ def fit(model: TrianFamily, corpus: Corpus, training: Training) -> Weights:
             optimiser.step()
         return loss.item()
 
-    with _hurried(large_products=not isinstance(model, Trian)):
-        losses = run_epochs(model, corpus.examples, training, step, reader.scores)
+    def scores(other: Corpus) -> np.ndarray:
+        return reader.scores(inputs_maker(model, known)(other))
+
+    with _hurried(large_products=isinstance(model, Trian2018) and reader.device.type == "cpu"):
+        losses = run_epochs(model, corpus.examples, training, step, scores)
     learned = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
     return {**known, **learned, "losses": losses}
 
@@ -117,22 +115,34 @@ def fit(model: TrianFamily, corpus: Corpus, training: Training) -> Weights:
 @contextmanager
 def _hurried(large_products: bool) -> Iterator[None]:
     """Let the CPU trade digits that training can spare for speed."""
-    products = torch.backends.mkldnn.matmul
-    before = products.fp32_precision
-    if large_products:  # this route is up to twice as fast, but has a cost for each new shape
-        products.fp32_precision = "bf16"
+    if large_products:  # oneDNN then multiplies: up to twice as fast, at a cost for each new shape
+        torch.set_float32_matmul_precision("medium")
     torch.set_flush_denormal(True)  # sharp softmaxes breed denormals, which crawl
     try:
         yield
     finally:
         torch.set_flush_denormal(False)
-        products.fp32_precision = before
+        torch.set_float32_matmul_precision("highest")
+
+
+def scorer(model: TrianFamily, weights: Weights) -> Scorer:
+    """The network is built at the first call, as its sizes come from the inputs."""
+    inputs_for, reader = inputs_maker(model, weights), None
+
+    def scores(corpus: Corpus) -> np.ndarray:
+        nonlocal reader
+        inputs = inputs_for(corpus)
+        reader = reader or Reader(model, inputs, weights, trained=True)
+        return reader.scores(inputs)
+
+    return scores
 
 
 def ablations(model: Trian, weights: Weights, corpus: Corpus) -> dict[str, np.ndarray]:
     """The network reads once; only its judge hears the features again for each group."""
-    inputs, owned = TunedInputs(model, corpus, weights), groups(weights["columns"].tolist())
-    reader = Reader(model, corpus, weights, trained=True)
+    columns = model.features(corpus) | tamed(Neighbours(model, weights).consult(corpus))
+    inputs = TunedInputs(model, corpus, weights, columns)
+    owned, reader = groups(weights["columns"].tolist()), Reader(model, inputs, weights, True)
 
     def scores(examples: list[Example]) -> np.ndarray:
         rows, questions = inputs.rows(examples), number_questions(examples)

@@ -6,7 +6,6 @@ import numpy as np
 
 from features.corpus import Corpus
 from features.indexing import unit
-from models.batching import on_first_use
 from models.contract import Count, Epochs, Network, Rate, Scorer, Share, Size, Training, Weights
 
 Framework = Literal["cnn", "lstm", "lstm-attention", "bilstm-attention"]
@@ -34,9 +33,9 @@ class ZmuFamily(Network):
         return fit(self, corpus, training)
 
     def scorer(self, weights: Weights) -> Scorer:
-        from models.zmu.training import Reader
+        from models.zmu.training import scorer
 
-        return on_first_use(lambda corpus: Reader(self, corpus, weights, trained=True).scores)
+        return scorer(self, weights)
 
 
 class Zmu2018(ZmuFamily):
@@ -44,13 +43,13 @@ class Zmu2018(ZmuFamily):
 
     tuned_words: Count = 0  # how many of the commonest words may move from their pretrained vectors
     vector_length: Rate = 8
-    epochs: Epochs = 10
+    epochs: Epochs = 12
     batch_passages: Size = 1
-    batch_questions: Count = 32
-    learning_rate: Rate = 0.001
+    batch_questions: Count = 64
+    learning_rate: Rate = 0.002
 
     def word_vectors(self, corpus: Corpus) -> np.ndarray:
-        """The built-in word2vec has unit length, on which Adam's usual rate learns too slowly."""
+        """The built-in word2vec has unit length, on which these networks learn too slowly."""
         sets = [self.vector_length * unit(corpus.tables[name]) for name in self.vector_sets]
         return np.concatenate(sets, axis=1)
 

@@ -32,7 +32,7 @@ class Branch(layers.Layer):
             tuned = tf.gather(batch["offsets"], words)  # 0 for a word that must stay as it is
             vectors += self.offsets(tuned) * tf.cast(tuned > 0, tf.float32)[:, None]
         rows = tf.reshape(rows, tf.shape(batch[self.name]))
-        inputs = tf.gather(self.encoder.prepare(vectors), rows)
+        inputs = tf.gather(self.encoder.prepare(self.dropout(vectors, training=training)), rows)
         states, lengths = self.encoder(inputs, batch[f"{self.name}_lengths"])
         return self.dropout(states, training=training) * mask_of(states, lengths), lengths
 

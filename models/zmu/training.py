@@ -13,7 +13,7 @@ import tensorflow as tf
 
 from features.corpus import Corpus, Example
 from models.batching import run_epochs, score_all
-from models.contract import Training, Weights
+from models.contract import Scorer, Training, Weights
 from models.zmu import Zmu, ZmuFamily
 from models.zmu.encoders import Tensor
 from models.zmu.preprocessing import Preprocessor, survey
@@ -85,3 +85,14 @@ def fit(model: ZmuFamily, corpus: Corpus, training: Training) -> Weights:
     losses = run_epochs(model, corpus.examples, training, step, reader.scores)
     learned = {name: variable.numpy() for name, variable in reader.variables.items()}
     return {**known, **learned, "losses": losses}
+
+
+def scorer(model: ZmuFamily, weights: Weights) -> Scorer:
+    reader = None
+
+    def scores(corpus: Corpus) -> np.ndarray:
+        nonlocal reader
+        reader = reader or Reader(model, corpus, weights, trained=True)
+        return reader.scores(corpus)
+
+    return scores

@@ -1,0 +1,1 @@
+"""Script knowledge: what the most similar training stories say, and how they were answered."""
