@@ -23,8 +23,10 @@ def rarity(corpus: Corpus) -> np.ndarray:
 def bag(texts: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> sparse.csr_matrix:
     """[texts, COLUMNS] at unit length, from each token's text, column and weight."""
     squares = sparse.csr_matrix((weights**2, (texts, columns)), (texts.max() + 1, COLUMNS))
-    squares.data /= np.repeat(squares.sum(1).A1, np.diff(squares.indptr))
-    return squares.sqrt()
+    bags = squares.sqrt()
+    owners = np.repeat(np.arange(bags.shape[0]), np.diff(bags.indptr))
+    bags.data /= np.sqrt(np.bincount(owners, bags.data**2))[owners]
+    return bags
 
 
 def stored(name: str, bags: sparse.csr_matrix) -> Weights:

@@ -255,7 +255,7 @@ def retired(file, edit):
 assert Recipe.of([], {}).code.is_running
 assert retired("features/runtime/progress.py", lambda text: text + "x = 1") == []
 assert retired("features/corpus.py", lambda text: f"# So.\\n{text[:3]}So. {text[3:]}") == []
-assert retired("models/zmu/network.py", lambda text: text + "x = 1") == ["zmu-cnn"]
+assert retired("models/zmu/redesign.py", lambda text: text + "x = 1") == ["zmu-cnn"]
 assert retired("features/fourlang/rules.py", lambda text: text + "x = 1") == ["4lang"]
 assert len(retired("features/annotation.py", lambda text: text + "x = 1")) == 3
 assert not Recipe.of([], {}).code.is_running

@@ -100,6 +100,7 @@ def model(request):
         settings |= {"frequent_words": 2, "vectors": "glove"}
     if name.startswith("zmu-2018"):
         settings |= {"batch_questions": 8, "tuned_words": 5 * name.endswith("cnn")}
+        settings |= {"frequent_words": 0}  # or an answer has one word, and nothing recurs
     return MODELS[name].model_copy(update=settings)
 
 
@@ -161,18 +162,11 @@ def test_every_weight_of_a_network_learns_and_reaches_fine_tuning(model, outcome
     if not isinstance(model, Network):
         pytest.skip("it is no network")
     weights, untrained = found["weights"], found["untrained"]
-    # The published network has these two, though a softmax ignores them.
-    idle = {
-        "tuned_words",
-        "frequent",
-        "longest",
-        "columns",
-        "losses",
-        "question_pool.bias",
-        "answer_pool.bias",
-    }
-    assert weights.keys() - idle <= differing(weights, untrained, 1e-6)
-    assert not differing(weights, found["fine-tuned"], 1e-6)
+    surveyed = {"losses", "bag_values", "column_means", "column_scales"}  # anew in each fit
+    idle = {"question_pool.bias", "answer_pool.bias"}  # published, though a softmax ignores them
+    learned = {name for name, array in weights.items() if array.dtype.kind == "f"} - surveyed
+    assert learned - idle <= differing(weights, untrained, 1e-6)
+    assert not learned & differing(weights, found["fine-tuned"], 1e-6)
 
 
 def test_other_questions_and_held_out_labels_change_nothing(outcome):
@@ -185,9 +179,9 @@ def test_ablations_are_probabilities_and_some_matter(model, outcome):
     corpora, found = outcome
     for probabilities in found["ablations"].values():
         np.testing.assert_allclose(np.bincount(corpora["held out"].questions, probabilities), 1)
-    shifts = [abs(own - found["held out"]).max() for own in found["ablations"].values()]
+    shifts = [abs(np.log(own / found["held out"])).max() for own in found["ablations"].values()]
     if isinstance(model, Lexical | Trian):
-        assert min(shifts) < 1e-5 < max(shifts)  # these stories have no yes/no questions
+        assert min(shifts) < 1e-3 < max(shifts)  # these stories have no yes/no questions
 
 
 def test_company_and_answer_order_change_nothing(outcome):

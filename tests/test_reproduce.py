@@ -77,7 +77,7 @@ def test_verdicts_on_half_a_point(low, high, on_a_gain, on_none):
 def test_one_lucky_seed_supports_no_claim(sample, capsys):
     sheet = Sheet(sample["train"])
     right, wrong = sheet.correct * 1.0, 1.0 - sheet.correct
-    mostly = np.where(sheet.questions % 7, right, wrong)
+    mostly = np.where(sheet.questions % 5, right, wrong)
     steady = printed(capsys, "4lang-1", sheet, {1: [wrong] * 3, 3: [mostly] * 3})
     lucky = printed(capsys, "4lang-1", sheet, {1: [wrong] * 3, 3: [mostly, wrong, wrong]})
     assert steady.rstrip().endswith("claimed +0.50: supported")

@@ -42,7 +42,8 @@ def votes(ours: Cases, theirs: Cases, weights: np.ndarray, right: np.ndarray) ->
     }
     sides = weights[:, None] * np.c_[right, ~right]
     columns = {
-        "any_question_cases": np.full(len(answer), weights.sum()),
+        # Added one by one: stored trees split on the last digits of this sum.
+        "any_question_cases": np.full(len(answer), weights.cumsum()[-1]),
         "like_question_cases": like_question @ weights,
     }
     for kind, likeness in kinds.items():

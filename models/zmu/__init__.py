@@ -5,7 +5,6 @@ from typing import Literal
 import numpy as np
 
 from features.corpus import Corpus
-from features.indexing import unit
 from models.contract import Count, Epochs, Network, Rate, Scorer, Share, Size, Training, Weights
 
 Framework = Literal["cnn", "lstm", "lstm-attention", "bilstm-attention"]
@@ -50,6 +49,8 @@ class Zmu2018(ZmuFamily):
 
     def word_vectors(self, corpus: Corpus) -> np.ndarray:
         """The built-in word2vec has unit length, on which these networks learn too slowly."""
+        from features.indexing import unit
+
         sets = [self.vector_length * unit(corpus.tables[name]) for name in self.vector_sets]
         return np.concatenate(sets, axis=1)
 
