@@ -1,6 +1,7 @@
 """Trained members that stay loaded: a worker for the features, and one for each kind of model."""
 
 import functools
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
@@ -86,6 +87,7 @@ class Panels:
         steps = steps_for(_layers(trained), self._sources)
         many = len(pieces) > 1
         width = min(len(pieces), self._jobs or default_jobs()) if many else 1
+        per_desk = math.ceil(width / len(desks))  # each further worker must load the members again
 
         def answer(piece: Sequence[Passage]) -> dict[Member, Any]:
             unlabelled = [passage.unlabelled() for passage in piece]
@@ -99,7 +101,7 @@ class Panels:
             shown = progress.task("Answering", len(passages)) if many else nullcontext(unwatched)
             advance = stack.enter_context(shown)
             featurisers = stack.enter_context(self.pool.threads(width))
-            clerks = {desk: stack.enter_context(self.pool.threads(width)) for desk in desks}
+            clerks = {desk: stack.enter_context(self.pool.threads(per_desk)) for desk in desks}
             for desk in desks:  # they load while the first passages are parsed
                 clerks[desk].submit(desk.consult, self.pool)
             under_way = stack.enter_context(self.pool.threads(2 * width))
