@@ -14,7 +14,7 @@ import tensorflow as tf
 from features.corpus import Corpus, Example
 from models.batching import run_epochs, score_all
 from models.contract import Scorer, Training, Weights
-from models.zmu import Zmu, ZmuFamily
+from models.zmu import Zmu, Zmu2018, ZmuFamily
 from models.zmu.encoders import Tensor
 from models.zmu.preprocessing import Preprocessor, survey
 from models.zmu.published import PublishedNetwork
@@ -31,11 +31,11 @@ class Reader:
         self.model, self.known = model, known
         batch = Preprocessor(model, corpus, known).collate(corpus.examples[:1])
         dimensions = batch["vectors"].shape[1]
-        self.network = (
-            RedesignedNetwork(model)
-            if isinstance(model, Zmu)
-            else PublishedNetwork(model, known, dimensions)
-        )
+        self.network: keras.Model
+        if isinstance(model, Zmu2018):
+            self.network = PublishedNetwork(model, known, dimensions)
+        elif isinstance(model, Zmu):
+            self.network = RedesignedNetwork(model)
         self.network(batch)
         # A layer's name and the variable's own, as in "joint/kernel".
         self.variables = {
