@@ -122,6 +122,23 @@ def test_neighbours_say_the_same_in_training_and_afterwards(sample, blank):
         np.testing.assert_allclose(column, in_training[name], atol=1e-6, err_msg=name)
 
 
+def test_neighbour_features_ignore_how_other_rows_spell_a_lemma(sample):
+    def story(text, question):
+        answers = Answer("0", "yes"), Answer("1", "no, they should do it")
+        return Passage("0", text, (Question("0", question, answers),))
+
+    model = Lexical()
+    memory, _ = remember(model, featurise(sample["dev"], model.layers), 0)
+    asked = story("I did not wash up.", "Did they not go up?")
+    others = [story("I'm done. We didn't mind the ups and downs.", "Who's done with the ups?")]
+    alone, in_company = (
+        Neighbours(model, memory).consult(featurise(passages, model.layers))
+        for passages in ([asked], [asked, *others])
+    )
+    for name, column in alone.items():
+        np.testing.assert_array_equal(column, in_company[name][:2], err_msg=name)
+
+
 def test_neighbours_vouch_for_what_such_stories_usually_tell():
     def story(number, text, right="the bathroom", wrong="the garage"):
         pair = Answer("0", right, True), Answer("1", wrong, False)

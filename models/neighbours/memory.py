@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from features import resources
 from features.columns import Columns, in_group, unpack
 from features.corpus import Corpus, Example
 from models import bags
@@ -16,6 +17,9 @@ from models.neighbours.groups import Cases, Wording
 
 SAME_STORY = 0.8  # cosine; different stories of one scenario stay far below
 MOST_STORIES = 10_000  # are remembered, so that the search grows no faster than the data
+# Stop words that count as content words, as they are also the lemmas of "done", "n't", "cans" and
+# the like. Runs of format 2 learned with nearly this set, so it moves their predictions least.
+CONTENT_STOP_WORDS = frozenset("be can do few have not other own we will".split())
 BLOCK = 256  # stories whose likeness to all others is held at once
 
 
@@ -47,6 +51,16 @@ def _bags(corpus: Corpus) -> sparse.csr_matrix:
     return bags.bag(texts, bags.lemma_columns(corpus)[words], bags.rarity(corpus)[words])
 
 
+def _content_words(corpus: Corpus) -> sparse.csr_matrix:
+    """[texts, columns], True where a text has a content word. Only its lemma decides that."""
+    function_words = resources.stop_words() - CONTENT_STOP_WORDS
+    lemmas = (word.lemma for word in corpus.vocabulary)
+    is_content = np.array([w not in function_words and any(map(str.isalnum, w)) for w in lemmas])
+    words, texts = corpus.tokens()
+    places = texts, bags.lemma_columns(corpus)[words]
+    return sparse.csr_matrix((is_content[words], places), (texts[-1] + 1, bags.COLUMNS))
+
+
 class Neighbours:
     """Looks up each story's nearest training stories. Without a memory it gives no columns."""
 
@@ -59,8 +73,7 @@ class Neighbours:
         if not self.memory:
             return {}
         texts, firsts = _bags(corpus), corpus.passage_rows
-        content = np.zeros(bags.COLUMNS, bool)
-        content[bags.lemma_columns(corpus)[corpus.tables["content"]]] = True
+        content = _content_words(corpus)
         likenesses = self.memory.likeness(texts[firsts], stories)
         found = [
             self.memory.ask(_story(example, texts, first, content), likeness, self.count)
@@ -76,18 +89,22 @@ class Story(NamedTuple):
     """A story that is asked about, in just the words of its questions and answers."""
 
     words: np.ndarray  # their columns in a bag
-    content: np.ndarray  # [words]
+    content: tuple[np.ndarray, np.ndarray]  # [answers, words], of its question and of itself
     told: np.ndarray  # [words], whether its passage has each
     cases: Cases
 
 
-def _story(example: Example, texts: sparse.csr_matrix, first: int, content: np.ndarray) -> Story:
+def _story(
+    example: Example, texts: sparse.csr_matrix, first: int, content: sparse.csr_matrix
+) -> Story:
     """Its texts are the rows from `first` on."""
     end = first + len(example.texts)
     words = np.unique(texts.indices[texts.indptr[first + 1] : texts.indptr[end]])
     own = bags.narrowed(texts, np.arange(first, end), words)
     told, asked = own[0] > 0, (own[example.question_rows], own[example.answer_rows])
-    return Story(words, content[words], told, Cases(*(Wording(b, b**2 @ told) for b in asked)))
+    marked = bags.narrowed(content, np.arange(first, end), words)
+    is_content = marked[example.question_rows], marked[example.answer_rows]
+    return Story(words, is_content, told, Cases(*(Wording(b, b**2 @ told) for b in asked)))
 
 
 class Memory:
@@ -131,7 +148,7 @@ class Memory:
         have = bags.narrowed(self.texts, self.passage_rows[nearest], story.words) > 0
         script = groups.script(story.cases, closeness @ have / len(nearest), story.told)
         usual = closeness**3 @ have / (1e-9 + (closeness**3).sum())  # in the very closest
-        question, answer = (story.content * part.bags**2 for part in story.cases)
+        question, answer = (mask * part.bags**2 for mask, part in zip(story.content, story.cases))
         for kind, words in ("novel", answer * (question == 0)), ("yes", question):
             claim = groups.claim(words, usual, story.told, self.general[story.words])
             script |= {f"{kind}_{name}": column for name, column in claim.items()}
