@@ -21,10 +21,10 @@ def _refuse_shadows() -> None:
 
 _refuse_shadows()
 
-from competition.ensemble import Ensemble, load  # noqa: E402
+from competition.data.rows import read  # noqa: E402
+from competition.ensemble import Ensemble, folds, load  # noqa: E402
 from competition.experiments.blends import blend  # noqa: E402
 from competition.experiments.standings import leaderboard  # noqa: E402
-from competition.rows import folds, read  # noqa: E402
 from features.runtime.errors import UserError  # noqa: E402
 from models.contract import Model  # noqa: E402
 

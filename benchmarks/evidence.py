@@ -14,9 +14,9 @@ from pathlib import Path
 
 from competition.data.readers import read
 from competition.ensemble import Ensemble, load
-from competition.report import evidence
+from competition.explain import occlusion
 from competition.report.topics import question_word
-from competition.scoring.sheet import Sheet
+from competition.scoring.metrics import QuestionIndex
 from features.records import Passage, Question
 
 
@@ -29,9 +29,11 @@ def quotes(text: str, question: Question) -> bool:
 
 def chosen(ensemble: Ensemble, passages: Sequence[Passage]) -> Iterator[tuple[Passage, Question]]:
     for passage in passages:
-        sentences = ensemble.engine.compute(evidence.sentences, passage.text)
+        sentences = ensemble.engine.compute(occlusion.sentences, passage.text)
         both = [passage, replace(passage, text="")]
-        reading, guessing = Sheet(both).hits(ensemble.consult(both).ensemble).reshape(2, -1)
+        reading, guessing = (
+            QuestionIndex(both).is_correct(ensemble.consult(both).ensemble).reshape(2, -1)
+        )
         for question, by_reading in zip(passage.questions, reading > guessing):
             quoting = sum(quotes(sentence, question) for sentence in sentences)
             if by_reading and quoting == 1 and question_word(question) != "yes/no":
@@ -48,7 +50,7 @@ def main() -> None:
     with load(options.run) as ensemble:
         for passage, question in islice(chosen(ensemble, passages), options.most):
             started, number = time.perf_counter(), passage.questions.index(question)
-            why = evidence.explain(ensemble.consult, ensemble.engine, passage, number)
+            why = occlusion.explain(ensemble.consult, ensemble.engine, passage, number)
             seconds.append(time.perf_counter() - started)
             found.append(any(quotes(first.text, question) for first in why.evidence[:1]))
     if not found:

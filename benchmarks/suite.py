@@ -20,8 +20,8 @@ from benchmarks import baselines
 from competition.data import frames
 from competition.data.readers import read
 from competition.ensemble import load
+from competition.members import configure
 from competition.report.terminal import print_table
-from competition.training.members import configure
 from features.corpus import Corpus
 from features.featurise import featurise
 from features.records import Passage

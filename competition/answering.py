@@ -6,10 +6,10 @@ from pathlib import Path
 
 from competition.data.splits import File
 from competition.report import publish
-from competition.report.metrics import Metrics
+from competition.report.summary import Metrics
+from competition.run import Predictions, Run
 from competition.scoring import sample_submission
-from competition.stored import run_folder
-from competition.stored.results import Outcome, Run
+from competition.storage import run_folder
 from competition.training import blending
 from competition.training.engine import Engine
 from competition.training.hiding import hidden
@@ -18,7 +18,9 @@ from features.runtime import cache
 from features.runtime.errors import UserError
 
 
-def consult(engine: Engine, run: Run, passages: Sequence[Passage], ablate: bool = False) -> Outcome:
+def consult(
+    engine: Engine, run: Run, passages: Sequence[Passage], ablate: bool = False
+) -> Predictions:
     """The members' votes. They see no more of the passages than they did in training."""
     shown = hidden(passages, run.settings.get("hide"))
     votes = engine.ask(run.fitted, shown)

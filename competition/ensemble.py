@@ -11,19 +11,21 @@ import numpy as np
 
 from competition import answering
 from competition.data import readers, splits
+from competition.data.rows import Questions, Rows, single
 from competition.data.splits import File
 from competition.estimator import Classifier
-from competition.report import evidence, publish
-from competition.report.explanation import Explanation
-from competition.rows import Questions, Rows, scoreboard, single
-from competition.scoring.sheet import Sheet
-from competition.stored import run_folder
-from competition.stored.results import Outcome, Run
+from competition.explain import occlusion
+from competition.explain.explanation import Explanation
+from competition.members import Member, line_up
+from competition.report import publish
+from competition.report.summary import measure
+from competition.run import Predictions, Run
+from competition.scoring.metrics import QuestionIndex
+from competition.storage import run_folder
 from competition.training import sources
 from competition.training.catalogue import Choice, find
 from competition.training.engine import Engine
 from competition.training.experiment import Experiment, deadline, training_seconds
-from competition.training.members import Member, line_up
 from competition.training.mix import CV_SIZE
 from features.featurise import SOURCE_KINDS
 from features.records import Passage, questions_of
@@ -86,23 +88,31 @@ class Ensemble(Classifier):
             )
             experiment = Experiment(engine, data, folds, self.seed, self.hide, ending)
             (run,) = experiment.run({"only": members}).values()
-        self.oof_ = train.table(run.outcomes["oof"]) if folds else None
+        self.oof_ = None
+        if folds:
+            oof, index = run.predictions["oof"], QuestionIndex(train.passages)
+            kept = np.isin([p.id for p in train.passages], [p.id for p in oof.passages])
+            held_out = np.full(len(index.questions), np.nan)
+            held_out[kept[index.passages][index.questions]] = oof.ensemble
+            self.oof_ = train.table(held_out)
         return self._adopt(run, train.passages)
 
     def predict_proba(self, questions: Questions) -> np.ndarray:
         """[questions, most answers], zero where there is no answer."""
         asked = Rows.of(questions)
-        return asked.table(self._answer(asked.passages))
+        return asked.table(self._answer(asked.passages).ensemble)
 
     def predict(self, questions: Questions) -> np.ndarray:
         """[questions], the position of each chosen answer."""
         asked = Rows.of(questions)
-        return asked.choices(self._answer(asked.passages))
+        return asked.positions(
+            QuestionIndex(asked.passages).choices(self._answer(asked.passages).ensemble)
+        )
 
     def score(self, questions: Questions, y: Any = None) -> float:
         """The share of the questions that it answers rightly."""
         passages = Rows.of(questions, y, labelled=True).passages
-        return float(Sheet(passages).hits(self._answer(passages).ensemble).mean())
+        return float(QuestionIndex(passages).is_correct(self._answer(passages).ensemble).mean())
 
     def ask(self, passage: str, question: str, answers: Sequence[str]) -> np.ndarray:
         """[answers], their probabilities."""
@@ -110,7 +120,7 @@ class Ensemble(Classifier):
 
     def explain(self, passage: str, question: str, answers: Sequence[str]) -> Explanation:
         """The sentences, votes and feature groups behind its answer."""
-        return evidence.explain(self.consult, self.engine, single(passage, question, answers))
+        return occlusion.explain(self.consult, self.engine, single(passage, question, answers))
 
     def scores(self, show_test: bool = False) -> "pandas.DataFrame":
         """Each member's and the ensemble's scores on the questions that `fit` held out."""
@@ -169,7 +179,7 @@ class Ensemble(Classifier):
         files = sources.resolve({kind: getattr(self, kind) for kind in SOURCE_KINDS}, members)
         return Engine(files, self.jobs, self.scheduler, self.device)
 
-    def consult(self, passages: Sequence[Passage], ablate: bool = False) -> Outcome:
+    def consult(self, passages: Sequence[Passage], ablate: bool = False) -> Predictions:
         """Each member's vote, their blend and, if asked, that without each feature group."""
         with self._progress():
             return answering.consult(self.engine, self._trained(), passages, ablate)
@@ -179,7 +189,7 @@ class Ensemble(Classifier):
         """Holds the trained members warm."""
         return Engine(self._trained().sources, self.jobs, device=self.device)
 
-    def _answer(self, passages: Sequence[Passage]) -> Outcome:
+    def _answer(self, passages: Sequence[Passage]) -> Predictions:
         answering.require_outside(self._trained())
         return self.consult(passages)
 
@@ -209,5 +219,29 @@ def load(folder: File, models: Sequence[Choice] = (), **parameters: Any) -> Ense
         raise UserError(f"--model {unused[0]}: {folder} has no such model of your own; drop it")
     files = {kind: run.sources.get(kind) for kind in sources.wanted(run.fitted)}
     stored: dict[str, Any] = {"models": list(run.fitted), "hide": run.settings.get("hide"), **files}
-    seen = [passage for outcome in run.outcomes.values() for passage in outcome.passages]
+    seen = [passage for outcome in run.predictions.values() for passage in outcome.passages]
     return Ensemble(**stored | parameters)._adopt(run, seen)
+
+
+def folds(questions: Questions, count: int = 5) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The folds of `cv.py`, for scikit-learn's `cv=`: the rows to train on and to hold out."""
+    rows = Rows.of(questions)
+    fold_of = rows.arrange(
+        splits.folds(rows.passages, count)[QuestionIndex(rows.passages).passages]
+    )
+    return [(np.flatnonzero(fold_of != f), np.flatnonzero(fold_of == f)) for f in range(count)]
+
+
+def scoreboard(run: Run, show_test: bool) -> "pandas.DataFrame":
+    """A row for each scored split and system: accuracy, its 95% interval, and log loss."""
+    import pandas
+
+    metrics = measure(run, seconds=0)
+    scores = [
+        {"split": split, "system": label, **system[split]}
+        for split in metrics["scored"]
+        for label, system in metrics["systems"].items()
+        if split in system and (show_test or split != "test")
+    ]
+    columns = ["split", "system", "accuracy", "low", "high", "log_loss"]
+    return pandas.DataFrame(scores, columns=columns).set_index(["split", "system"])

@@ -9,7 +9,7 @@ from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 from features import resources
-from features.runtime import modules
+from features.runtime import fingerprint
 from features.runtime.text_store import TextStore
 
 TEXTS_IN_MEMORY = 30_000  # a chunk's texts and its words' definitions, many times over
@@ -85,4 +85,4 @@ def _from_json(row: str) -> Text:
 
 @functools.cache
 def _store() -> TextStore:
-    return TextStore("annotations", modules.reached_from([__name__]))
+    return TextStore("annotations", fingerprint.reached_from([__name__]))

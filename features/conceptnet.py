@@ -14,7 +14,7 @@ from scipy import sparse
 
 from features.corpus import Corpus, Layer
 from features.matching import best_match
-from features.runtime import cache, modules
+from features.runtime import cache, fingerprint
 from features.runtime.errors import UserError
 
 RELATIONS = 256  # ids fit a byte; 0 is no relation
@@ -76,7 +76,7 @@ def index(path: Path) -> Index:
 
 @functools.lru_cache(1)
 def _remembered_index(path: Path, content: str) -> Index:
-    code = modules.reached_from([__name__])
+    code = fingerprint.reached_from([__name__])
     if not code.is_running:
         return index(path)
     return cache.cached("arrays", cache.digest(code.key, content), lambda: index(path))

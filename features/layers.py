@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from features import conceptnet, entities, lexicon, matching, overlap, vectors
+from features import conceptnet, entities, lexicon, matching, named, vectors
 from features.corpus import Layer
 from features.fourlang import arrays
-from features.overlap import evidence
+from features.named import evidence
 from features.runtime.errors import UserError
 
 
@@ -26,8 +26,8 @@ LAYERS = {  # each after those that it needs
     "traits": Step(lexicon.traits),
     "conceptnet": Step(conceptnet.relations, ("traits",)),
     "matches": Step(matching.matches, ("traits",)),
-    "overlap": Step(overlap.overlap, ("traits", "matches")),
-    "siblings": Step(overlap.siblings, ("traits", "matches")),
+    "overlap": Step(named.overlap, ("traits", "matches")),
+    "siblings": Step(named.siblings, ("traits", "matches")),
     "evidence": Step(evidence.evidence, ("traits", "matches")),
     "4lang": Step(arrays.supports),
     "entities": Step(entities.entities),

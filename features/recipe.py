@@ -11,8 +11,8 @@ from features import chunks
 from features.corpus import Corpus, Layer
 from features.layers import LAYERS, Step, in_order
 from features.records import Passage
-from features.runtime import cache, objects
-from features.runtime.modules import Code
+from features.runtime import cache, pickling
+from features.runtime.fingerprint import Code
 
 VECTOR_KINDS = ("glove", "word2vec")
 SOURCE_KINDS = (*VECTOR_KINDS, "conceptnet")  # the layers that can come from a user's file
@@ -60,11 +60,11 @@ class Recipe:
     @classmethod
     def of(cls, layers: Collection[str], sources: Sources) -> Self:
         steps = steps_for(layers, sources)
-        codes = [objects.code_of(chunks.parse)]
+        codes = [pickling.code_of(chunks.parse)]
         keys = {WORDS: codes[0].key}
         for name in steps:
             step = LAYERS[name]
-            codes.append(objects.code_of(step.build))
+            codes.append(pickling.code_of(step.build))
             needs = [keys[need] for need in (WORDS, *step.needs)]
             keys[name] = cache.digest(codes[-1].key, needs, source_key(sources, name))
         return cls(steps, keys, functools.reduce(operator.or_, codes))

@@ -17,7 +17,7 @@ from typing import IO
 
 import numpy as np
 
-from features.runtime import cache, modules
+from features.runtime import cache, fingerprint
 from features.runtime.errors import UserError
 
 FORMATS = "use word2vec (text or binary) or GloVe text, gzipped or not"
@@ -73,7 +73,7 @@ def _key(path: Path) -> str:
 
 @functools.cache
 def _code_key() -> str:
-    return modules.reached_from([__name__]).key
+    return fingerprint.reached_from([__name__]).key
 
 
 def _uncompressed(path: Path) -> Path:

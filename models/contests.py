@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from features import copies
+from features import duplicates
 from features.corpus import Corpus
 
 
@@ -14,5 +14,5 @@ def contests(questions: np.ndarray, correct: np.ndarray) -> tuple[np.ndarray, np
 
 def shuffled_stories(corpus: Corpus, seed: int) -> np.ndarray:
     """[examples], numbered at random. Copies share a number, so no inner split parts them."""
-    stories = copies.stories([example.texts for example in corpus.examples])
+    stories = duplicates.stories([example.texts for example in corpus.examples])
     return np.random.default_rng(seed).permutation(stories.max() + 1)[stories]

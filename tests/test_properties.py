@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from competition.data import splits
-from competition.data.checks import tidy
 from competition.data.frames import to_frame
 from competition.data.readers import read
+from competition.data.validation import tidy
 from competition.scoring import submission
-from competition.scoring.marking import mark
-from competition.scoring.sheet import Sheet
+from competition.scoring.metrics import QuestionIndex
+from competition.scoring.score_file import mark
 from features.corpus import softmax
 from features.records import Answer, Passage, Question, questions_of
 
@@ -67,21 +67,21 @@ def as_array(answers):
 @given(data_sets(), st.booleans())
 def test_any_data_set_survives_writing_and_reading(folder, suffix, passages, labelled):
     frame = to_frame(passages if labelled else [passage.unlabelled() for passage in passages])
-    frame["question"] += "?"  # a sheet cannot hold an empty one
+    frame["question"] += "?"  # a index cannot hold an empty one
     WRITERS[suffix](frame, path := folder / f"data.{suffix}")
     assert to_frame(read(path, columns={"label_from_0": "label"})).equals(frame)
 
 
 @given(data_sets(), st.integers(0, 99))
 def test_any_probabilities_score_as_expected(folder, passages, seed):
-    sheet = Sheet(passages)
-    scores = np.random.default_rng(seed).permutation(len(sheet.questions)) / 10
-    probabilities = softmax(scores, sheet.questions)
+    index = QuestionIndex(passages)
+    scores = np.random.default_rng(seed).permutation(len(index.questions)) / 10
+    probabilities = softmax(scores, index.questions)
     submission.write(folder, passages, probabilities)
-    by_question = np.split(probabilities, sheet.firsts[1:])
+    by_question = np.split(probabilities, index.offsets[1:])
     expected = [own.argmax() == q.right for own, (_, q) in zip(by_question, questions_of(passages))]
     for name in "answer.txt", "submission.zip":
-        assert mark(folder / name, passages).hits.tolist() == expected
+        assert mark(folder / name, passages).is_correct.tolist() == expected
     assert zipfile.ZipFile(folder / "submission.zip").namelist() == ["answer.txt"]
     again = submission.read_probabilities(folder / "probabilities.csv", passages)
     np.testing.assert_allclose(again, probabilities, atol=1e-8)
@@ -95,7 +95,7 @@ def test_ties_do_not_depend_on_answer_order(options, random):
         question = Question(
             "0", "", tuple(Answer(str(i), text) for i, (text, _) in enumerate(options))
         )
-        (choice,) = Sheet([Passage("0", "", (question,))]).choices(
+        (choice,) = QuestionIndex([Passage("0", "", (question,))]).choices(
             np.array([p for _, p in options])
         )
         return options[choice][0]

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from string import ascii_lowercase
 
-from competition.data.checks import tidy
-from competition.data.offers import Offer
+from competition.data.choices import Offer
 from competition.data.roles import LABELS, Roles, ending
 from competition.data.table import Table, key, whole
+from competition.data.validation import tidy
 from features.runtime.errors import UserError
 
 Reading = Callable[[str, Offer], int | None]  # the position that a label means, if any

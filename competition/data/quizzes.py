@@ -3,10 +3,10 @@
 import functools
 from collections.abc import Iterator, Sequence
 
-from competition.data import labels, offers
-from competition.data.checks import tidy
+from competition.data import choices, labels
 from competition.data.roles import Roles
 from competition.data.table import Table
+from competition.data.validation import tidy
 from features.records import Answer, Passage, Question
 from features.runtime.errors import UserError
 
@@ -18,7 +18,7 @@ def passages(table: Table, roles: Roles) -> Iterator[Passage]:
     )
     for role in column.keys() & {"question", "question_id"}:
         _refuse_blanks(table, column[role], table.columns[column[role]])
-    offered = offers.read(table, roles["answers"], column.get("answer_ids"))
+    offered = choices.read(table, roles["answers"], column.get("answer_ids"))
     for row, offer in enumerate(offered):
         if (count := len(offer.texts) - offer.texts.count(None)) < 2:
             raise UserError(f"{table.place(row)} has {count} answers; give it at least two")
@@ -33,7 +33,7 @@ def passages(table: Table, roles: Roles) -> Iterator[Passage]:
         yield Passage(name, text, asked, scenarios[rows[0]])
 
 
-def _answers(offer: offers.Offer, right: int | None) -> tuple[Answer, ...]:
+def _answers(offer: choices.Offer, right: int | None) -> tuple[Answer, ...]:
     return tuple(
         Answer(name, text, None if right is None else position == right)
         for position, (name, text) in enumerate(zip(offer.ids, offer.texts))

@@ -9,9 +9,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from competition.data import exams, files, mcscript, quizzes, roles, tabular
-from competition.data.checks import checked
+from competition.data import datasets, files, mcscript, quizzes, roles, tabular
 from competition.data.table import Table
+from competition.data.validation import checked
 from features.records import Passage, is_labelled
 from features.runtime import progress
 from features.runtime.errors import UserError, printable
@@ -87,7 +87,7 @@ def _without_garbage_collection() -> Iterator[None]:
 
 def _open(path: Path, part: str, labelled: bool, given: roles.Given) -> Table | Iterable[Passage]:
     if path.is_dir() or files.suffix(path) in ARCHIVES:
-        return exams.from_race(path, part)
+        return datasets.from_race(path, part)
     file: files.File = path
     if files.suffix(path) == ".zip":
         file, part = files.within_zip(path, part, FORMATS), ""
@@ -105,7 +105,7 @@ def _open(path: Path, part: str, labelled: bool, given: roles.Given) -> Table | 
         return _with_labels(tabular.from_parquet(files.read_bytes(file)), file)
     text = files.read_text(file)
     if re.match(r"\s*mc\d+\.\S+\t", text):
-        return exams.from_mctest(text, files.beside(file, ".ans"), labelled)
+        return datasets.from_mctest(text, files.beside(file, ".ans"), labelled)
     is_json = "json" in suffix or re.match(r'\s*\[?\s*\{\s*"', text)
     source = _json(text) if is_json else tabular.from_text(text, is_header)
     return _with_labels(source, file) if isinstance(source, Table) else source
@@ -120,9 +120,9 @@ def _json(text: str) -> Table | Iterable[Passage]:
         raise
     match document:
         case [[*_], *_]:
-            return exams.from_dream(document)
+            return datasets.from_dream(document)
         case {"article": _, "questions": _}:
-            return [exams.from_race_record(document)]
+            return [datasets.from_race_record(document)]
         case {"data": {"instance": _}}:
             return mcscript.from_json(document)
         case [*records] | {"data": [*records]}:

@@ -8,7 +8,7 @@ import numpy as np
 
 from competition.data import limits
 from competition.data.readers import read
-from features import copies
+from features import duplicates
 from features.downloads import download
 from features.records import Passage
 from features.runtime import cache, progress
@@ -82,7 +82,7 @@ def folds(passages: Sequence[Passage], count: int) -> np.ndarray:
     """
     if not 2 <= count <= limits.FOLDS:
         raise UserError(f"--folds {count} is outside the limits, 2 to {limits.FOLDS}")
-    stories = copies.stories([passage.texts for passage in passages])
+    stories = duplicates.stories([passage.texts for passage in passages])
     sizes = np.bincount(stories, [len(passage.questions) for passage in passages])
     if len(sizes) < count:
         raise UserError(
@@ -120,7 +120,7 @@ def joined(parts: Sequence[Sequence[Passage]]) -> list[Passage]:
 def _without_leaks(
     passages: Sequence[Passage], held_out: Sequence[Passage], kind: str, where: str
 ) -> list[Passage]:
-    kept = copies.without_copies(passages, held_out) if held_out else list(passages)
+    kept = duplicates.without_duplicates(passages, held_out) if held_out else list(passages)
     if not kept:
         raise UserError(f"every {kind} passage also occurs in {where}; use separate passages")
     if left_out := len(passages) - len(kept):

@@ -11,10 +11,10 @@ from competition.experiments import joining, selection
 from competition.experiments.exams import Exam
 from competition.experiments.parts import OUTSIDE_FILES, Part, gather
 from competition.report import publish
-from competition.report.metrics import Metrics
+from competition.report.summary import Metrics
 from competition.scoring import sample_submission as samples
-from competition.stored import run_folder
-from competition.stored.manifest import NAME
+from competition.storage import run_folder
+from competition.storage.manifest import NAME
 from features.runtime.errors import UserError
 
 
@@ -56,9 +56,9 @@ def blend(
 
 def _fitted(parts: Sequence[Part], exam: Exam) -> tuple[np.ndarray, np.ndarray]:
     """The weights [parts], and those to score each training answer with [parts, answers]."""
-    votes = np.array([part.outcomes["oof"].ensemble for part in parts])
-    shares = selection.fit(exam.sheet, votes, np.ones(len(exam.passages), bool))
-    return shares, selection.cross_fit(exam.sheet, votes, joining.folds(parts))
+    votes = np.array([part.predictions["oof"].ensemble for part in parts])
+    shares = selection.fit(exam.index, votes, np.ones(len(exam.passages), bool))
+    return shares, selection.cross_fit(exam.index, votes, joining.folds(parts))
 
 
 def _given(weights: Sequence[float], count: int) -> np.ndarray:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from competition.scoring.sheet import Sheet
+from competition.scoring.metrics import QuestionIndex
 from competition.scoring.submission import answer_ids
-from competition.stored.reading import StoredRun
+from competition.storage.reading import StoredRun
 from features.records import Passage, is_labelled, wording
 from features.runtime import cache
 
@@ -14,7 +14,7 @@ class Exam:
 
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = passages
-        self.sheet = Sheet(passages)
+        self.index = QuestionIndex(passages)
         self.labelled = is_labelled(passages)
         self.asks = cache.digest(answer_ids(passages), wording(passages))  # whatever the labels
 
@@ -35,6 +35,6 @@ class Exams:
         file = run.digest(run.manifest.splits[split].questions)
         if file not in self._by_file:
             exam = Exam(run.passages(split))
-            content = exam.asks, exam.sheet.correct.tobytes()
+            content = exam.asks, exam.index.correct.tobytes()
             self._by_file[file] = self._by_content.setdefault(content, exam)
         return self._by_file[file]

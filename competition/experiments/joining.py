@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from competition.experiments.parts import Part
-from competition.stored.results import Outcome, Run, Settings
+from competition.run import Predictions, Run, Settings
 from features.runtime import cache
 
 PREPARATION = ("hide", "glove", "word2vec")  # settings that hold for all of a run's members
@@ -18,8 +18,8 @@ def join(parts: Sequence[Part], shares: np.ndarray, crossed: np.ndarray | None) 
     chosen = list(weights)
     outcomes = {
         split: _mixed(split, chosen, shares[shares > 0, None])
-        for split in chosen[0].outcomes
-        if all(split in part.outcomes for part in chosen)
+        for split in chosen[0].predictions
+        if all(split in part.predictions for part in chosen)
     }
     if "oof" in outcomes:
         oof = outcomes["oof"] if crossed is None else _mixed("oof", parts, crossed)
@@ -32,17 +32,17 @@ def join(parts: Sequence[Part], shares: np.ndarray, crossed: np.ndarray | None) 
 
 def folds(parts: Sequence[Part]) -> np.ndarray:
     """[answers], those of the first run. They keep a story and its copies together."""
-    found = (part.outcomes["oof"].folds for part in parts if "oof" in part.outcomes)
+    found = (part.predictions["oof"].folds for part in parts if "oof" in part.predictions)
     return next(own for own in found if own is not None)
 
 
-def _mixed(split: str, parts: Sequence[Part], shares: np.ndarray) -> Outcome:
+def _mixed(split: str, parts: Sequence[Part], shares: np.ndarray) -> Predictions:
     """As yet without voters. `shares` is [parts, answers], or [parts, 1] if the same for all."""
-    own = [part.outcomes[split] for part in parts]
+    own = [part.predictions[split] for part in parts]
     groups = dict.fromkeys(g for o, share in zip(own, shares) if share.any() for g in o.ablations)
     ablations = {g: (shares * [o.ablations.get(g, o.ensemble) for o in own]).sum(0) for g in groups}
     ensemble = (shares * [outcome.ensemble for outcome in own]).sum(0)
-    return Outcome(own[0].passages, {}, ensemble, ablations=ablations)
+    return Predictions(own[0].passages, {}, ensemble, ablations=ablations)
 
 
 def _settings(parts: Sequence[Part], weights: Mapping[Part, float]) -> Settings:
@@ -60,7 +60,7 @@ def _settings(parts: Sequence[Part], weights: Mapping[Part, float]) -> Settings:
 
 
 def _digest(part: Part) -> str:
-    probabilities = [outcome.ensemble.tobytes().hex() for outcome in part.outcomes.values()]
+    probabilities = [outcome.ensemble.tobytes().hex() for outcome in part.predictions.values()]
     return cache.digest(part.run and part.run.settings, probabilities)
 
 
@@ -76,7 +76,7 @@ def _can_predict(parts: Sequence[Part]) -> bool:
 
 
 def _of_members(
-    settings: Settings, outcomes: Mapping[str, Outcome], weights: Mapping[Part, float]
+    settings: Settings, outcomes: Mapping[str, Predictions], weights: Mapping[Part, float]
 ) -> Run:
     """The parts' members vote, each with its share of its part's weight."""
     runs = {part: part.run for part in weights if part.run}
@@ -89,22 +89,24 @@ def _of_members(
             joined = member.within(part.name, scale * member.weight)
             fitted[joined] = fits
             for split in outcomes:
-                votes[split][joined.label] = part.outcomes[split].votes[member.label]
+                votes[split][joined.label] = part.predictions[split].by_system[member.label]
     return Run(
         settings | {"members": [member.describe() for member in fitted]},
-        {split: replace(outcome, votes=votes[split]) for split, outcome in outcomes.items()},
+        {split: replace(outcome, by_system=votes[split]) for split, outcome in outcomes.items()},
         fitted,
         {kind: path for run in runs.values() for kind, path in run.sources().items()},
     )
 
 
 def _of_predictions(
-    settings: Settings, outcomes: Mapping[str, Outcome], weights: Mapping[Part, float]
+    settings: Settings, outcomes: Mapping[str, Predictions], weights: Mapping[Part, float]
 ) -> Run:
     """Each part votes as a whole, and the blend cannot answer new questions."""
     labels = {part: f"{part.name}/" for part in weights}
     voted = {
-        split: replace(outcome, votes={labels[p]: p.outcomes[split].ensemble for p in weights})
+        split: replace(
+            outcome, by_system={labels[p]: p.predictions[split].ensemble for p in weights}
+        )
         for split, outcome in outcomes.items()
     }
     return Run(settings, voted, {}, outside={labels[p]: weight for p, weight in weights.items()})

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from competition.experiments.exams import Exam, Exams
+from competition.run import Predictions
 from competition.scoring import submission
-from competition.stored.manifest import NAME
-from competition.stored.reading import StoredRun
-from competition.stored.results import Outcome
+from competition.storage.manifest import NAME
+from competition.storage.reading import StoredRun
 from features.runtime.errors import UserError
 
 OUTSIDE_FILES = {"oof": "oof.csv", "test": "probabilities.csv"}
@@ -19,7 +19,7 @@ NO_FIT = "drop it, or give --weights"
 @dataclass(frozen=True, eq=False)
 class Part:
     name: str
-    outcomes: Mapping[str, Outcome]  # for those of the blend's splits that it has answered
+    predictions: Mapping[str, Predictions]  # for those of the blend's splits that it has answered
     run: StoredRun | None = None  # None for an outside system
 
 
@@ -57,7 +57,7 @@ def _names(folders: Sequence[Path]) -> list[str]:
     return ["/".join(path[-length:]) for path in paths]
 
 
-def _stored(run: StoredRun, own: dict[str, Exam], exams: dict[str, Exam]) -> dict[str, Outcome]:
+def _stored(run: StoredRun, own: dict[str, Exam], exams: dict[str, Exam]) -> dict[str, Predictions]:
     return {
         split: run.outcome(split, exam.passages)
         for split, exam in exams.items()
@@ -65,7 +65,7 @@ def _stored(run: StoredRun, own: dict[str, Exam], exams: dict[str, Exam]) -> dic
     }
 
 
-def _outside(folder: Path, exams: dict[str, Exam], fitting: bool) -> dict[str, Outcome]:
+def _outside(folder: Path, exams: dict[str, Exam], fitting: bool) -> dict[str, Predictions]:
     if not (folder / OUTSIDE_FILES["test"]).exists():
         raise UserError(
             f"{folder} has neither run.json nor probabilities.csv; "
@@ -76,5 +76,5 @@ def _outside(folder: Path, exams: dict[str, Exam], fitting: bool) -> dict[str, O
         if split in exams and (fitting or (folder / name).exists()):
             passages = exams[split].passages
             found = submission.read_probabilities(folder / name, passages, split == "oof")
-            outcomes[split] = Outcome(passages, {}, found)
+            outcomes[split] = Predictions(passages, {}, found)
     return outcomes

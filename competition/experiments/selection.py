@@ -2,33 +2,33 @@
 
 import numpy as np
 
-from competition.scoring.sheet import SMALLEST_PROBABILITY, Sheet
+from competition.scoring.metrics import SMALLEST_PROBABILITY, QuestionIndex
 
 ROUNDS = 50  # so the smallest weight is 2%
 STANDARD_ERRORS = 3  # above chance; one in a thousand systems that only guess gets that far
 
 
-def fit(sheet: Sheet, votes: np.ndarray, passages: np.ndarray) -> np.ndarray:
+def fit(index: QuestionIndex, votes: np.ndarray, passages: np.ndarray) -> np.ndarray:
     """[systems], weights that sum to 1.
 
     `votes` is [systems, answers]. Only passages that the mask `passages` marks play a part.
     """
-    used = passages[sheet.passages]  # [questions]
-    right = votes[:, sheet.correct][:, used]  # [systems, questions], the right answer's probability
-    chance = 1 / np.bincount(sheet.questions)[used]
-    candidates = _informed(right - chance, sheet.passages[used])
+    used = passages[index.passages]  # [questions]
+    right = votes[:, index.correct][:, used]  # [systems, questions], the right answer's probability
+    chance = 1 / np.bincount(index.questions)[used]
+    candidates = _informed(right - chance, index.passages[used])
     weights = np.zeros(len(votes))
     weights[candidates] = _select(right[candidates].clip(SMALLEST_PROBABILITY))
     return weights
 
 
-def cross_fit(sheet: Sheet, votes: np.ndarray, folds: np.ndarray) -> np.ndarray:
+def cross_fit(index: QuestionIndex, votes: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """[systems, answers], for each answer the weights fitted without its fold [answers]."""
-    of_passage = np.zeros(sheet.passages[-1] + 1, int)
-    of_passage[sheet.passages] = folds[sheet.firsts]
+    of_passage = np.zeros(index.passages[-1] + 1, int)
+    of_passage[index.passages] = folds[index.offsets]
     weights = np.zeros(votes.shape)
     for fold in np.unique(folds):
-        weights[:, folds == fold] = fit(sheet, votes, of_passage != fold)[:, None]
+        weights[:, folds == fold] = fit(index, votes, of_passage != fold)[:, None]
     return weights
 
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from competition.experiments.exams import Exam, Exams
-from competition.report.metrics import differing
-from competition.stored.manifest import NAME
-from competition.stored.reading import StoredRun
+from competition.report.summary import differing
+from competition.storage.manifest import NAME
+from competition.storage.reading import StoredRun
 from features.runtime import progress
 from features.runtime.errors import UserError
 
@@ -31,8 +31,8 @@ class Entrant:
     exams: Mapping[str, Exam]
     probabilities: Mapping[str, np.ndarray]  # for each split to be shown
 
-    def hits(self, split: str) -> np.ndarray:
-        return self.exams[split].sheet.hits(self.probabilities[split])
+    def is_correct(self, split: str) -> np.ndarray:
+        return self.exams[split].index.is_correct(self.probabilities[split])
 
 
 def leaderboard(folder: str | Path = "runs", show_test: bool = False) -> "pd.DataFrame":
@@ -84,14 +84,14 @@ def _entrant(run: StoredRun, reader: Exams, show_test: bool) -> Entrant:
 
 def _table(entrants: Sequence[Entrant]) -> list[Row]:
     split = entrants[0].split
-    sheet = entrants[0].exams[split].sheet
+    index = entrants[0].exams[split].index
     ranked = sorted(
-        entrants, key=lambda e: (-e.hits(split).sum(), sheet.log_loss(e.probabilities[split]))
+        entrants, key=lambda e: (-e.is_correct(split).sum(), index.log_loss(e.probabilities[split]))
     )
-    best, rows = ranked[0].hits(split), []
+    best, rows = ranked[0].is_correct(split), []
     for entrant, settings in zip(ranked, _differences([entrant.run for entrant in ranked])):
-        hits, members = entrant.hits(split), entrant.run.manifest.members
-        score, gap = sheet.score(hits), sheet.difference(hits - best)
+        hits, members = entrant.is_correct(split), entrant.run.manifest.members
+        score, gap = index.score(hits), index.difference(hits - best)
         rows.append(
             {
                 "run": str(entrant.run.folder),
@@ -99,11 +99,15 @@ def _table(entrants: Sequence[Entrant]) -> list[Row]:
                 "accuracy": score.accuracy,
                 "low": score.low,
                 "high": score.high,
-                "log_loss": sheet.log_loss(entrant.probabilities[split]),
+                "log_loss": index.log_loss(entrant.probabilities[split]),
                 "gap": gap.gain,
                 "gap_low": gap.low,
                 "gap_high": gap.high,
-                **{other: entrant.hits(other).mean() for other in entrant.exams if other != split},
+                **{
+                    other: entrant.is_correct(other).mean()
+                    for other in entrant.exams
+                    if other != split
+                },
                 "seconds": sum(fit.seconds for member in members for fit in member.fits),
                 "settings": settings,
             }

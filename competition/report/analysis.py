@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competition.scoring.sheet import Difference, Sheet
-from competition.stored.results import Outcome
+from competition.run import Predictions
+from competition.scoring.metrics import Difference, QuestionIndex
 
 CALIBRATION_BINS = 10
 FEW = 10  # questions; a smaller group's accuracy says next to nothing
@@ -35,12 +35,12 @@ class Importance(NamedTuple):
     log_loss: Difference
 
 
-def breakdown(sheet: Sheet, hits: np.ndarray, names: Sequence[str]) -> list[Group]:
+def breakdown(index: QuestionIndex, hits: np.ndarray, names: Sequence[str]) -> list[Group]:
     """The groups that are most surely weak come first, and those of `FEW` questions last."""
     distinct, groups = np.unique(np.array(names, object), return_inverse=True)
     sizes = np.bincount(groups)
     accuracies = np.bincount(groups, hits) / sizes
-    lows, highs = _wilson(accuracies, sizes / _design_effects(sheet, hits, groups))
+    lows, highs = _wilson(accuracies, sizes / _design_effects(index, hits, groups))
     found = map(Group, distinct, sizes, accuracies, lows, highs)
     return sorted(found, key=lambda group: (group.size < FEW, group.high))
 
@@ -53,43 +53,45 @@ def _wilson(shares: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return np.clip((centre - margin) / scale, 0, 1), np.clip((centre + margin) / scale, 0, 1)
 
 
-def _design_effects(sheet: Sheet, hits: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def _design_effects(index: QuestionIndex, hits: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """[groups], how many of its questions are worth one independent one, as they share passages."""
-    errors, counts = hits - hits.mean(), np.bincount(sheet.passages)
-    products = (np.bincount(sheet.passages, errors) ** 2).sum() - (errors**2).sum()
+    errors, counts = hits - hits.mean(), np.bincount(index.passages)
+    products = (np.bincount(index.passages, errors) ** 2).sum() - (errors**2).sum()
     if_alike = (counts * (counts - 1)).sum() * errors.var()
     correlation = np.clip(products / if_alike, 0, 1) if if_alike else 0
-    _, cells = np.unique(groups * len(counts) + sheet.passages, return_inverse=True)
+    _, cells = np.unique(groups * len(counts) + index.passages, return_inverse=True)
     companions = np.bincount(cells)[cells] - 1  # [questions], others of its passage and group
     return 1 + correlation * np.bincount(groups, companions) / np.bincount(groups)
 
 
-def calibration(sheet: Sheet, probabilities: np.ndarray) -> Calibration:
-    confidence = probabilities[sheet.choices(probabilities)]
+def calibration(index: QuestionIndex, probabilities: np.ndarray) -> Calibration:
+    confidence = probabilities[index.choices(probabilities)]
     tenths = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
     _, bins, sizes = np.unique(tenths, return_inverse=True, return_counts=True)
     claimed = np.bincount(bins, confidence) / sizes
-    achieved = np.bincount(bins, sheet.hits(probabilities)) / sizes
+    achieved = np.bincount(bins, index.is_correct(probabilities)) / sizes
     error = np.average(abs(claimed - achieved), weights=sizes)
     return Calibration(list(zip(claimed, achieved)), float(error))
 
 
-def growth(sheet: Sheet, outcome: Outcome, weights: Mapping[str, float]) -> list[float]:
+def growth(index: QuestionIndex, outcome: Predictions, weights: Mapping[str, float]) -> list[float]:
     """The accuracy of the first member, of the first two, and so on, of those with a say."""
-    voters = [label for label in outcome.votes if weights[label]]
+    voters = [label for label in outcome.by_system if weights[label]]
     shares = np.array([weights[label] for label in voters])[:, None]
-    votes = np.array([outcome.votes[label] for label in voters])  # [members, answers]
-    return [sheet.hits(blend).mean() for blend in (votes * shares).cumsum(0) / shares.cumsum(0)]
+    votes = np.array([outcome.by_system[label] for label in voters])  # [members, answers]
+    return [
+        index.is_correct(blend).mean() for blend in (votes * shares).cumsum(0) / shares.cumsum(0)
+    ]
 
 
-def importance(sheet: Sheet, outcome: Outcome) -> list[Importance]:
+def importance(index: QuestionIndex, outcome: Predictions) -> list[Importance]:
     """The most missed group first, by log loss, which is far steadier than accuracy."""
-    hits, losses = sheet.hits(outcome.ensemble), sheet.losses(outcome.ensemble)
+    hits, losses = index.is_correct(outcome.ensemble), index.losses(outcome.ensemble)
     found = (
         Importance(
             name,
-            sheet.difference(hits - sheet.hits(muted)),
-            sheet.difference(sheet.losses(muted) - losses),
+            index.difference(hits - index.is_correct(muted)),
+            index.difference(index.losses(muted) - losses),
         )
         for name, muted in outcome.ablations.items()
     )

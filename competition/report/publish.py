@@ -5,11 +5,11 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from competition.report import page, terminal
-from competition.report.metrics import Metrics, measure
-from competition.stored import safekeeping
-from competition.stored.reading import read_manifest
-from competition.stored.results import Run
+from competition.report import html, terminal
+from competition.report.summary import Metrics, measure
+from competition.run import Run
+from competition.storage import atomic_save
+from competition.storage.reading import read_manifest
 
 TUNING = ("cv", "blend")  # a test score at the end of these would invite tuning on test
 
@@ -20,15 +20,19 @@ def publish(folder: Path, run: Run, started: float, show_test: bool = False) -> 
 
 def write(folder: Path, run: Run, seconds: float, show_test: bool = False) -> Metrics:
     """Add metrics.json and report.html to a run just saved, in a folder still claimed."""
-    if run.settings["command"] in TUNING and not show_test and (test := run.outcomes.get("test")):
+    if (
+        run.settings["command"] in TUNING
+        and not show_test
+        and (test := run.predictions.get("test"))
+    ):
         blind = replace(test, passages=[passage.unlabelled() for passage in test.passages])
-        run = replace(run, outcomes={**run.outcomes, "test": blind})
+        run = replace(run, predictions={**run.predictions, "test": blind})
     metrics = measure(run, seconds)
-    with safekeeping.drafting(folder) as draft:
+    with atomic_save.drafting(folder) as draft:
         (draft / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
-        if run.outcomes:
-            (draft / "report.html").write_text(page.render(run, metrics) + "\n", encoding="utf-8")
-        safekeeping.add_to_run(folder, draft)
+        if run.predictions:
+            (draft / "report.html").write_text(html.render(run, metrics) + "\n", encoding="utf-8")
+        atomic_save.add_to_run(folder, draft)
     return metrics
 
 

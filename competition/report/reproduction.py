@@ -6,7 +6,7 @@ import numpy as np
 
 from competition.papers import Claim, Table
 from competition.report import terminal
-from competition.scoring.sheet import Difference, Score, Sheet
+from competition.scoring.metrics import Difference, QuestionIndex, Score
 from competition.scoring.verdicts import verdict
 
 Votes = Mapping[int, np.ndarray]  # by the row's number, [seeds, answers]
@@ -14,18 +14,18 @@ BEST_EPOCH = "at dev's best epoch"
 
 
 class Marks:
-    """How one row's seeds did on the questions of a sheet."""
+    """How one row's seeds did on the questions of a index."""
 
-    def __init__(self, sheet: Sheet, votes: np.ndarray, ensembled: bool) -> None:
-        self.sheet, self.votes, self.ensembled = sheet, votes, ensembled
-        self.credits = np.array([sheet.credit(seed) for seed in votes])  # [seeds, questions]
+    def __init__(self, index: QuestionIndex, votes: np.ndarray, ensembled: bool) -> None:
+        self.index, self.votes, self.ensembled = index, votes, ensembled
+        self.credits = np.array([index.credit(seed) for seed in votes])  # [seeds, questions]
 
     def credit(self, random: np.random.Generator | None = None) -> np.ndarray:
         """[questions], the seeds' mean credit or their ensemble's; `random` resamples them."""
         count = len(self.votes)
         seeds = random.integers(count, size=count) if random else np.arange(count)
         if self.ensembled:
-            return self.sheet.credit(self.votes[seeds].mean(0))
+            return self.index.credit(self.votes[seeds].mean(0))
         return self.credits[seeds].mean(0)
 
     def accuracy(self) -> str:
@@ -34,15 +34,15 @@ class Marks:
         return f"{100 * self.credit().mean():.2f} (members {seeds})" if self.ensembled else seeds
 
     def ties(self) -> float:
-        return self.sheet.ties(self.votes.mean(0) if self.ensembled else self.votes[0])
+        return self.index.ties(self.votes.mean(0) if self.ensembled else self.votes[0])
 
 
 def print_split(
-    table: Table, split: str, sheet: Sheet, last: Votes, picked: Votes | None = None
+    table: Table, split: str, index: QuestionIndex, last: Votes, picked: Votes | None = None
 ) -> None:
     """`last` is from the last epoch, and `picked` from each seed's best one on dev."""
-    print(f"Accuracy on {split}, {len(sheet.asked):,} questions; ± is the deviation over seeds")
-    marks = {number: Marks(sheet, votes, table.ensembled) for number, votes in last.items()}
+    print(f"Accuracy on {split}, {len(index.asked):,} questions; ± is the deviation over seeds")
+    marks = {number: Marks(index, votes, table.ensembled) for number, votes in last.items()}
     lines = []
     for number, own in marks.items():
         row = table.rows[number - 1]
@@ -51,9 +51,9 @@ def print_split(
                 f"{number}. {row.title}",
                 f"{row.paper.get(split, '')}",
                 own.accuracy(),
-                _interval(sheet.score(own.credit())),
+                _interval(index.score(own.credit())),
                 f"{own.ties():.1%}",
-                Marks(sheet, picked[number], table.ensembled).accuracy() if picked else "",
+                Marks(index, picked[number], table.ensembled).accuracy() if picked else "",
             ]
         )
     terminal.print_table(["system", "paper", "ours", "95% interval", "ties", BEST_EPOCH], lines)
@@ -62,12 +62,14 @@ def print_split(
 
     for claim in table.claims:
         if pairs := [pair for pair in claim.pairs if marks.keys() >= set(pair)]:
-            size, found = table.claimed(claim, pairs, split), _gain(sheet, marks, pairs)
+            size, found = table.claimed(claim, pairs, split), _gain(index, marks, pairs)
             print(_judged(claim, size, found))
     print()
 
 
-def _gain(sheet: Sheet, marks: Mapping[int, Marks], pairs: Sequence[tuple[int, int]]) -> Difference:
+def _gain(
+    index: QuestionIndex, marks: Mapping[int, Marks], pairs: Sequence[tuple[int, int]]
+) -> Difference:
     """The mean over pairs of rows, with seeds resampled as well as passages."""
 
     def gains(random: np.random.Generator | None = None) -> np.ndarray:
@@ -77,7 +79,7 @@ def _gain(sheet: Sheet, marks: Mapping[int, Marks], pairs: Sequence[tuple[int, i
         return np.mean(each, 0)
 
     random = np.random.default_rng(1)
-    return sheet.difference(gains(), lambda: gains(random))
+    return index.difference(gains(), lambda: gains(random))
 
 
 def _judged(claim: Claim, size: float, found: Difference) -> str:

@@ -8,8 +8,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from competition.report.metrics import Metrics
-from competition.scoring.sheet import Difference
+from competition.report.summary import Metrics
+from competition.scoring.metrics import Difference
 from features.runtime.errors import printable
 
 SPLIT_NAMES = {"oof": "out-of-fold", "dev": "dev", "test": "test"}

@@ -2,7 +2,7 @@
 
 import re
 
-from competition.scoring.sheet import Sheet
+from competition.scoring.metrics import QuestionIndex
 from features.records import Question
 
 AUXILIARY = re.compile(
@@ -14,12 +14,12 @@ WH_WORDS |= {"whom": "who", "whose": "who"}
 TITLES = {"word": "question word", "type": "type", "scenario": "scenario"}
 
 
-def topics(sheet: Sheet) -> dict[str, list[str]]:
+def topics(index: QuestionIndex) -> dict[str, list[str]]:
     """Each question's group, for each of the `TITLES` that the data has."""
     found = {
-        "word": [question_word(question) for _, question in sheet.asked],
-        "type": [question.kind for _, question in sheet.asked],
-        "scenario": [passage.scenario for passage, _ in sheet.asked],
+        "word": [question_word(question) for _, question in index.asked],
+        "type": [question.kind for _, question in index.asked],
+        "scenario": [passage.scenario for passage, _ in index.asked],
     }
     return {
         topic: [name or "unknown" for name in names] for topic, names in found.items() if any(names)

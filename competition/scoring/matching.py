@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from string import ascii_lowercase, ascii_uppercase
 
-from competition.data import offers
-from competition.data.checks import tidy
+from competition.data import choices
 from competition.data.table import Table
+from competition.data.validation import tidy
 from features.records import Passage, questions_of, rows_of
 from features.runtime.errors import UserError
 
@@ -74,7 +74,7 @@ def answer_names(examples: set[str], passages: Sequence[Passage]) -> list[str]:
     if examples <= set(every_id):
         return every_id
     first = 0 if "0" in every_id else 1
-    slots = [slot for own in ids for slot in offers.slots(own, first) or range(len(own))]
+    slots = [slot for own in ids for slot in choices.slots(own, first) or range(len(own))]
     series = _series(examples, max(slots) + 1)
     return [series[slot] for slot in slots]
 

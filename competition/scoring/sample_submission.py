@@ -11,7 +11,7 @@ import numpy as np
 from competition.data import files, tabular
 from competition.data.table import Table, key, whole
 from competition.scoring import matching
-from competition.scoring.sheet import Sheet
+from competition.scoring.metrics import QuestionIndex
 from features.records import Passage
 from features.runtime.errors import UserError
 
@@ -24,16 +24,16 @@ class Template:
     """A submission file, matched with the questions that it is about."""
 
     file: Path
-    sheet: Sheet
+    index: QuestionIndex
     table: Table
     has_header: bool
-    questions: list[int]  # for each row, an index into `sheet.asked`
+    questions: list[int]  # for each row, an index into `index.asked`
     targets: list[str]  # the columns to fill: one names answers; several hold their probabilities
     names: list[str]  # what the file calls each answer, flat like probabilities
     depth: int  # how many answers a cell ranks
 
     def write(self, path: Path, probabilities: np.ndarray) -> None:
-        rankings = self.sheet.rankings(probabilities)
+        rankings = self.index.rankings(probabilities)
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, self.table.columns, lineterminator="\n")
             if self.has_header:
@@ -67,8 +67,8 @@ def read(file: str | Path, passages: Sequence[Passage]) -> Template:
                 f"the columns {', '.join(targets)} do not match the answers "
                 f"{', '.join(sorted(set(names)))}; give each answer one"
             )
-    sheet = Sheet(passages)
-    return Template(Path(file), sheet, table, has_header, questions, targets, names, depth)
+    index = QuestionIndex(passages)
+    return Template(Path(file), index, table, has_header, questions, targets, names, depth)
 
 
 def listed(cell: str) -> list[str]:

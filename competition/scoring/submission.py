@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from competition.data import files, tabular
-from competition.data.checks import tidy
-from competition.scoring.sheet import Sheet
+from competition.data.validation import tidy
+from competition.scoring.metrics import QuestionIndex
 from features.records import Passage, questions_of
 from features.runtime.errors import UserError
 
@@ -23,7 +23,9 @@ def answer_ids(passages: Sequence[Passage]) -> list[tuple[str, str, str]]:
 def write(folder: Path, passages: Sequence[Passage], probabilities: np.ndarray) -> None:
     """answer.txt, submission.zip and probabilities.csv."""
     ids = answer_ids(passages)
-    lines = (",".join(ids[choice]) + "\n" for choice in Sheet(passages).choices(probabilities))
+    lines = (
+        ",".join(ids[choice]) + "\n" for choice in QuestionIndex(passages).choices(probabilities)
+    )
     answers = "".join(lines).encode()
     (folder / "answer.txt").write_bytes(answers)
     with zipfile.ZipFile(folder / "submission.zip", "w") as archive:
@@ -75,8 +77,8 @@ def read_probabilities(
                 f"it has {len(found):,} answers and the questions have {len(wanted):,}, so it is "
                 "about another file; give probabilities for the questions being answered"
             )
-        values, sheet = np.array([found[key] for key in wanted]), Sheet(passages)
-        totals = np.bincount(sheet.questions, values)[sheet.questions]
+        values, index = np.array([found[key] for key in wanted]), QuestionIndex(passages)
+        totals = np.bincount(index.questions, values)[index.questions]
         if not totals.all():
             question = ",".join(wanted[totals.argmin()][:2])
             raise UserError(f"every answer to question {question} has probability 0; raise one")

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from competition.scoring.sheet import Difference
+from competition.scoring.metrics import Difference
 
 Verdict = Literal["supported", "contradicted", "undecided"]
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from competition.members import Member
+from competition.run import Predictions, Run
 from competition.scoring import submission
-from competition.stored.results import Outcome, Run
 from competition.training.jobs import Ablations
-from competition.training.members import Member
 from features.records import Passage
 
 Votes = Mapping[Member, np.ndarray]
@@ -22,7 +22,7 @@ def blend(votes: Votes) -> np.ndarray:
 
 def outcome(
     passages: Sequence[Passage], votes: Votes, ablations: Mapping[Member, Ablations] | None = None
-) -> Outcome:
+) -> Predictions:
     """A member that lacks a feature group keeps its vote when that group is taken away."""
     ablations = ablations or {}
     groups = dict.fromkeys(group for own in ablations.values() for group in own)
@@ -31,7 +31,7 @@ def outcome(
         for group in groups
     }
     labelled = {member.label: vote for member, vote in votes.items()}
-    return Outcome(passages, labelled, blend(votes), ablations=without)
+    return Predictions(passages, labelled, blend(votes), ablations=without)
 
 
 def outside_votes(
@@ -45,21 +45,24 @@ def joined_by(outside: Mapping[str, np.ndarray], run: Run) -> Run:
     """The run with outside systems' votes on test. Each weighs as much as the average member."""
     if not outside:
         return run
-    test, own = run.outcomes["test"], run.weights
+    test, own = run.predictions["test"], run.weights
     theirs = dict.fromkeys(outside, sum(own.values()) / len(own))
     test = with_outside(test, outside, own | theirs)
-    return replace(run, outcomes={**run.outcomes, "test": test}, outside=theirs)
+    return replace(run, predictions={**run.predictions, "test": test}, outside=theirs)
 
 
 def with_outside(
-    own: Outcome, outside: Mapping[str, np.ndarray], weights: Mapping[str, float]
-) -> Outcome:
+    own: Predictions, outside: Mapping[str, np.ndarray], weights: Mapping[str, float]
+) -> Predictions:
     """The members' outcome with others' votes mixed in. `weights` are everyone's, by label."""
-    shares = [sum(weights[label] for label in own.votes), *(weights[label] for label in outside)]
+    shares = [
+        sum(weights[label] for label in own.by_system),
+        *(weights[label] for label in outside),
+    ]
 
     def mixed(members: np.ndarray) -> np.ndarray:
         return np.average([members, *outside.values()], axis=0, weights=shares)
 
     ablations = {group: mixed(muted) for group, muted in own.ablations.items()}
-    votes = {**own.votes, **outside}
-    return replace(own, votes=votes, ensemble=mixed(own.ensemble), ablations=ablations)
+    votes = {**own.by_system, **outside}
+    return replace(own, by_system=votes, ensemble=mixed(own.ensemble), ablations=ablations)

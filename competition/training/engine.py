@@ -8,11 +8,11 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from competition.training import schedule
-from competition.training.cluster import Cluster
+from competition.members import Member
+from competition.training import scheduler
+from competition.training.dask import Cluster
+from competition.training.devices import Machine, Workplace
 from competition.training.jobs import Ablations, Fitted, Job, Part, Result
-from competition.training.machines import Machine, Workplace
-from competition.training.members import Member
 from competition.training.orders import Order, OrderBook, unfinished
 from competition.training.panels import Panels, Trained, wants_gpu
 from competition.training.work import Pantry
@@ -88,7 +88,7 @@ class Engine:
         return results
 
     def _complete(
-        self, groups: Sequence[schedule.Group], place: Machine | Cluster, deadline: float | None
+        self, groups: Sequence[scheduler.Group], place: Machine | Cluster, deadline: float | None
     ) -> None:
         if not (left := unfinished([order for group in groups for order in group])):
             return
@@ -98,9 +98,9 @@ class Engine:
             pantry = Pantry(left, self.sources)
             # On a cluster, `jobs` counts that cluster's threads.
             local_jobs = default_jobs() if self.scheduler else workplace.slots
-            pantry.stock(local_jobs, schedule.until(deadline))
+            pantry.stock(local_jobs, scheduler.until(deadline))
             do = functools.partial(_do, workplace, pantry)
-            schedule.Schedule(groups, workplace.slots, deadline).run(workplace.threads, do)
+            scheduler.Schedule(groups, workplace.slots, deadline).run(workplace.threads, do)
 
     def ask(self, fitted: Trained, passages: Sequence[Passage]) -> dict[Member, np.ndarray]:
         """Trained members' votes on new passages, each the mean of its folds.

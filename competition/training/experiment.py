@@ -10,14 +10,14 @@ from typing import TypeVar
 import numpy as np
 
 from competition.data import splits
-from competition.scoring.sheet import Sheet
-from competition.stored.results import Outcome, Run, Settings
+from competition.members import Member, closing_ranks
+from competition.run import Predictions, Run, Settings
+from competition.scoring.metrics import QuestionIndex
 from competition.training import blending
 from competition.training.engine import Engine
 from competition.training.hiding import hidden
 from competition.training.jobs import Job, Part, Result, as_target
 from competition.training.keys import fingerprint
-from competition.training.members import Member, closing_ranks
 from features.featurise import SOURCE_KINDS, source_key
 from features.records import Passage
 from features.runtime import cache
@@ -138,9 +138,9 @@ def _mean(by_fold: Sequence[np.ndarray]) -> np.ndarray:
     return np.mean(by_fold, axis=0)
 
 
-def _out_of_fold(train: Sequence[Passage], fold_of: np.ndarray, results: Results) -> Outcome:
-    sheet = Sheet(train)
-    folds = fold_of[sheet.passages][sheet.questions]  # [answers]
+def _out_of_fold(train: Sequence[Passage], fold_of: np.ndarray, results: Results) -> Predictions:
+    index = QuestionIndex(train)
+    folds = fold_of[index.passages][index.questions]  # [answers]
 
     def stitch(by_fold: Sequence[np.ndarray]) -> np.ndarray:
         whole = np.zeros(len(folds))
@@ -156,7 +156,7 @@ def _outcome(
     passages: Sequence[Passage],
     results: Results,
     join: Callable[[Sequence[np.ndarray]], np.ndarray],
-) -> Outcome:
+) -> Predictions:
     """`join` makes one vote of a member's folds."""
     votes, ablations = {}, {}
     for member, folds in results.items():

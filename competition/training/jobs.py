@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competition.training.members import Member
+from competition.members import Member
 from features.records import Passage, questions_of, wording
 from features.runtime import cache
 from models.contract import Weights

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from features.recipe import Recipe, Sources
-from features.runtime import cache, objects
-from features.runtime.modules import OURS, Code
+from features.runtime import cache, pickling
+from features.runtime.fingerprint import OURS, Code
 from models.contract import Model
 
 FRAMEWORKS = {"torch", "tensorflow", "keras", "jax"}
@@ -13,7 +13,7 @@ FRAMEWORKS = {"torch", "tensorflow", "keras", "jax"}
 
 def fingerprint(model: Model) -> str:
     """A key for the code and libraries that a model and its layers depend on."""
-    return cache.digest(objects.code_of(type(model)).key, Recipe.of(model.layers, {}).keys)
+    return cache.digest(pickling.code_of(type(model)).key, Recipe.of(model.layers, {}).keys)
 
 
 def can_use_gpu(model: Model) -> bool:
@@ -30,7 +30,7 @@ def kind(model: Model) -> str:
 
 
 def _code(model: Model) -> Code:
-    return objects.code_of(type(model), sorted(model), model.__pydantic_private__)
+    return pickling.code_of(type(model), sorted(model), model.__pydantic_private__)
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from competition.members import Member
 from competition.training import keys
+from competition.training.devices import Machine
 from competition.training.jobs import Ablations, Fitted
-from competition.training.machines import Machine
-from competition.training.members import Member
 from features import chunks, resources, shelf
 from features.corpus import Corpus
 from features.recipe import Sources, build, steps_for

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from competition.data import files
-from competition.training.members import Member
+from competition.members import Member
 from features import vectors
 from features.featurise import SOURCE_KINDS, Sources
 from features.layers import in_order

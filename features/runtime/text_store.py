@@ -8,7 +8,7 @@ from pathlib import Path
 
 from features.runtime import cache
 from features.runtime.errors import UserError
-from features.runtime.modules import Code
+from features.runtime.fingerprint import Code
 
 TABLE = "CREATE TABLE IF NOT EXISTS texts (text BLOB PRIMARY KEY, value BLOB, checksum INTEGER)"
 PATIENCE = 600  # seconds to wait for other processes

@@ -79,10 +79,13 @@ class Worker:
         return self._request("consult", arguments)
 
     def _request(self, verb: str, content: object, advance: Advance = unwatched) -> Any:
-        from features.runtime import objects, progress  # slow to import, and `score` needs neither
+        from features.runtime import (
+            pickling,  # slow to import, and `score` needs neither
+            progress,  # slow to import, and `score` needs neither
+        )
 
         requests, replies = cast(list[IO[bytes]], [self.process.stdin, self.process.stdout])
-        parcel = objects.pack(content)
+        parcel = pickling.pack(content)
         with self._alive():
             pickle.dump((verb, parcel), requests, pickle.HIGHEST_PROTOCOL)
             requests.flush()

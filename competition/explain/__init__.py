@@ -1,0 +1,1 @@
+"""Why an ensemble chose an answer."""

@@ -1,0 +1,60 @@
+"""run.json: what a run is, and which files are its own."""
+
+import hashlib
+import json
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from competition.run import Settings
+
+FORMAT = 2
+NAME = "run.json"
+FileName = Annotated[str, Field(pattern=r"^(stored/)?[^./\\:][^/\\:]*$")]  # never leaves the folder
+
+
+class Fit(BaseModel):
+    file: FileName
+    seconds: float
+
+
+class Entry(BaseModel):
+    """A member."""
+
+    label: str
+    description: dict[str, Any]
+    fits: list[Fit]  # one for each fold
+
+
+class Split(BaseModel):
+    questions: FileName
+    votes: FileName
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    settings: Settings
+    versions: dict[str, str]
+    splits: dict[str, Split]
+    members: list[Entry]
+    sources: dict[str, FileName]
+    sample_submission: FileName | None = None
+    left_out: list[str] = []
+    outside: dict[str, float] = {}
+    files: dict[FileName, str | None]  # with their SHA-256, which format 1 did not keep
+    replacing: dict[FileName, str] | None = None  # while saving: the files of the run before
+
+    def to_json(self) -> str:
+        record = self.model_dump(mode="json")
+        return json.dumps(record | {"checksum": _checksum(record)}, indent=2) + "\n"
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Manifest":
+        manifest = cls.model_validate(record)
+        if record.pop("checksum", None) != _checksum(record):
+            raise ValueError(f"{NAME} is incomplete or was edited")
+        return manifest
+
+
+def _checksum(record: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()

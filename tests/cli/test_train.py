@@ -1,0 +1,117 @@
+"""Users' own models, searches, time limits, hidden text and retraining, through the commands."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from conftest import ROOT, metrics, probabilities, rows
+from own_models import Longest
+
+from competition.data.splits import SAMPLE
+from competition.experiments.standings import leaderboard
+from competition.members import Member, closing_ranks
+from competition.storage import run_folder
+from models import MODELS
+
+TEST = SAMPLE / "test-data.xml"
+LONGEST, READER, ENDLESS = (f"own_models:{name}" for name in ("Longest", "Reader", "Endless"))
+
+
+def on_sample(*models):
+    return ["--data", "sample", "--model", *models]
+
+
+def test_an_edited_model_is_trained_again_and_never_imported_unasked(tmp_path):
+    def command(*arguments):
+        script = [sys.executable, "-B", ROOT / "submit.py", *arguments]
+        return subprocess.run(script, cwd=tmp_path, capture_output=True, text=True)
+
+    file = shutil.copy(ROOT / "tests" / "own_models.py", tmp_path / "mine.py")
+    assert not command(*on_sample("mine:Longest"), "--out", "first").returncode
+    file.write_text(file.read_text().replace("return self.strength", "return -self.strength"))
+    assert not command(*on_sample("mine.py:Longest"), "--out", "second").returncode
+    flipped = [1 - p for p in probabilities(tmp_path / "first")]
+    assert probabilities(tmp_path / "second") == pytest.approx(flipped, abs=1e-8)
+    assert leaderboard(tmp_path).code.nunique() == 2
+    assert "--model FILE:Longest" in command("--data", "sample", "--retrain", "first").stderr
+
+
+def test_a_line_in_the_table_names_a_model(mcscript, tmp_path, monkeypatch):
+    monkeypatch.setitem(MODELS, "longest", Longest())
+    mcscript(
+        "submit", *on_sample("longest"), "--set", "longest.strength=2", "--out", tmp_path / "a"
+    )
+    mcscript("predict", tmp_path / "a", TEST, "--out", tmp_path / "b")
+    assert probabilities(tmp_path / "b") == probabilities(tmp_path / "a")
+
+
+def test_a_search_ends_in_the_leaderboard(mcscript, tmp_path):
+    grid = ["--set", "Longest.strength=-1,1", "Reader.strength=2,3", "--folds", 2]
+    printed = mcscript("cv", *on_sample(LONGEST, READER), *grid, "--out", tmp_path)
+    assert len(list(tmp_path.iterdir())) == 4
+    assert all(folder.name in printed for folder in tmp_path.iterdir())
+    run = run_folder.load(tmp_path / "Longest.strength=-1+Reader.strength=3")
+    assert [member.describe()["settings"]["strength"] for member in run.fitted] == [-1, 3]
+
+
+def test_folds_ignore_the_seed_and_test_is_scored_only_if_asked(mcscript, tmp_path):
+    folds = ["cv", *on_sample(LONGEST), "--folds", 2]
+    mcscript(*folds, "--out", tmp_path / "a")
+    mcscript(*folds, "--seed", 7, "--show-test", "--out", tmp_path / "b")
+    assert rows(tmp_path / "a" / "oof.csv") == rows(tmp_path / "b" / "oof.csv")
+    assert metrics(tmp_path / "a")["scored"] == ["oof", "dev"]
+    assert metrics(tmp_path / "b")["scored"] == ["oof", "dev", "test"]
+
+
+@pytest.mark.parametrize("part", ["passage", "question"])
+def test_hidden_text_stays_hidden(mcscript, tmp_path, part):
+    full, blind, again = (tmp_path / name for name in ("full", "blind", "again"))
+    mcscript("cv", *on_sample(READER), "--folds", 2, "--out", full)
+    mcscript("cv", *on_sample(READER), "--folds", 2, "--hide", part, "--out", blind)
+    mcscript("predict", blind, TEST, "--model", READER, "--out", again)
+    assert probabilities(again) == probabilities(blind) != probabilities(full)
+    assert "on oof" in mcscript("compare", blind, full)
+
+
+def test_a_time_limit_leaves_out_who_cannot_finish(mcscript, refusal, tmp_path):
+    mcscript("submit", *on_sample(LONGEST), "--out", tmp_path / "alone")
+    limited = ["submit", *on_sample(LONGEST, ENDLESS), "--time-limit", 2]
+    assert "Endless/0" in mcscript(*limited, "--out", tmp_path / "limited")
+    assert probabilities(tmp_path / "limited") == probabilities(tmp_path / "alone")
+    assert run_folder.load(tmp_path / "limited").left_out == ["Endless/0"]
+    hopeless = ["submit", *on_sample(ENDLESS), "--time-limit", 1, "--out", tmp_path / "none"]
+    assert "--time-limit" in refusal(*hopeless)
+
+
+def test_the_full_run_replaces_a_limited_one_and_not_the_reverse(mcscript, refusal, tmp_path):
+    full = ["submit", *on_sample(LONGEST), "--out", tmp_path]
+    mcscript(*full, "--time-limit", 600)
+    mcscript(*full)
+    assert "--overwrite" in refusal(*full, "--time-limit", 600)
+
+
+def test_a_model_keeps_its_say_when_some_seeds_are_out():
+    shares = [("a", 0, 0.5), ("b", 0, 2), ("a", 1, 0.5), ("c", 0, 1)]
+    planned = [Member(name, Longest(), seed, weight) for name, seed, weight in shares]
+    weights = [member.weight for member in closing_ranks(planned, planned[:2]).values()]
+    assert weights == pytest.approx([2 / 3, 4 / 3])
+
+
+def test_a_blend_is_retrained_on_all_the_data_with_its_weights(mcscript, refusal, tmp_path):
+    first, second, blend, final = (tmp_path / name for name in ("a", "b", "blend", "final"))
+    for strength, out in (1, first), (-2, second):
+        mcscript("cv", *on_sample(LONGEST), "--set", f"strength={strength}", "--out", out)
+    mcscript("blend", first, second, "--weights", 3, 1, "--out", blend)
+    again = ["submit", *on_sample(LONGEST), "--retrain", blend, "--train-on-dev", "--out", final]
+    mcscript(*again)
+    assert probabilities(final) == pytest.approx(probabilities(blend))
+    fitted = run_folder.load(final).fitted
+    assert [fit.weights["passages"] for (fit,) in fitted.values()] == [28 + 6] * 2
+    assert "drop --ensemble" in refusal(*again, "--ensemble", 3)
+
+
+def test_a_sample_submission_is_checked_before_training(refusal, tmp_path):
+    (tmp_path / "sample.csv").write_text("id,answer\nnobody,A\n")
+    sample = ["--sample-submission", tmp_path / "sample.csv", "--out", tmp_path / "run"]
+    assert "sample.csv" in refusal("submit", *on_sample(ENDLESS), *sample)
