@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Protocol
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -57,9 +57,12 @@ class Model(BaseModel):
         """[answers], summing to 1 over each question's answers."""
         return as_probabilities(self.scores(weights, corpus), corpus)
 
+    def scorer(self, weights: Weights) -> Scorer:
+        """`scores` with these weights, as a function of the corpus."""
+        return functools.partial(self.scores, weights)
+
     def answerer(self, weights: Weights) -> Scorer:
-        """`probabilities` for one corpus after another; whatever it builds, it builds once."""
-        return functools.partial(self.probabilities, weights)
+        return loaded(self, weights).probabilities
 
     def ablations(self, weights: Weights, corpus: Corpus) -> dict[str, np.ndarray]:
         """By feature group, the probabilities when that group no longer tells answers apart."""
@@ -91,19 +94,56 @@ class Built(Model):
         """Build it, once for any number of corpora."""
 
     def scores(self, weights: Weights, corpus: Corpus) -> np.ndarray:
-        score = weights.score if isinstance(weights, _Ready) else self.scorer(weights)
-        return score(corpus)
-
-    def answerer(self, weights: Weights) -> Scorer:
-        ready = _Ready(weights)
-        ready.score = self.scorer(weights)
-        return super().answerer(ready)
+        return self.scorer(weights)(corpus)
 
 
-class _Ready(dict[str, np.ndarray]):
-    """Weights that bring along what was built from them."""
+class AblatingScorer(Protocol):
+    """A network or forest that has been built from its weights."""
 
-    score: Scorer
+    def scores(self, corpus: Corpus) -> np.ndarray: ...
+
+    def ablations(self, corpus: Corpus) -> dict[str, np.ndarray]: ...
+
+
+class Ablatable(Built):
+    """A model that builds one object for both its scores and its ablations."""
+
+    @abstractmethod
+    def build(self, weights: Weights) -> AblatingScorer: ...
+
+    def scorer(self, weights: Weights) -> Scorer:
+        return self.build(weights).scores
+
+    def ablations(self, weights: Weights, corpus: Corpus) -> dict[str, np.ndarray]:
+        return self.build(weights).ablations(corpus)
+
+
+@dataclass(frozen=True)
+class LoadedModel:
+    """A model's `probabilities` and `ablations`, with its weights already given."""
+
+    probabilities: Callable[[Corpus], np.ndarray]
+    ablations: Callable[[Corpus], dict[str, np.ndarray]]
+
+
+def loaded(model: Model, weights: Weights) -> LoadedModel:
+    """Build the model's network, forest or index once, for any number of corpora.
+
+    Where a subclass overrides a method, that method is called for each corpus instead.
+    """
+
+    def inherits(base: type[Model], method: str) -> bool:
+        return getattr(type(model), method) is getattr(base, method)
+
+    probabilities: Scorer = functools.partial(model.probabilities, weights)
+    ablations: Callable[[Corpus], Columns] = functools.partial(model.ablations, weights)
+    built = model.build(weights) if isinstance(model, Ablatable) else None
+    if built and inherits(Ablatable, "ablations"):
+        ablations = built.ablations
+    if inherits(Model, "probabilities") and inherits(Built, "scores"):
+        scorer = built.scores if built and inherits(Ablatable, "scorer") else model.scorer(weights)
+        return LoadedModel(lambda corpus: as_probabilities(scorer(corpus), corpus), ablations)
+    return LoadedModel(probabilities, ablations)
 
 
 def as_probabilities(scores: np.ndarray, corpus: Corpus) -> np.ndarray:

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from competition.run import Described, Predictions, Run
-from competition.storage import migration
+from competition.storage import legacy
 from competition.storage.manifest import FORMAT, NAME, Entry, Manifest
 from competition.training.jobs import Fitted
 from features.records import Passage
@@ -28,7 +28,7 @@ def read_manifest(folder: Path) -> Manifest:
     with _damage(folder):
         match record := json.loads((folder / NAME).read_bytes()):
             case {"format": 1}:
-                return migration.manifest(folder, record)
+                return legacy.manifest(folder, record)
             case {"format": int(number)} if number > FORMAT:
                 raise UserError(f"{folder} has the newer format {number}; upgrade mcscript-kit")
         return Manifest.from_record(record)
@@ -57,7 +57,7 @@ class StoredRun:
         return {kind: self._path(name) for kind, name in self.manifest.sources.items()}
 
     def passages(self, split: str) -> list[Passage]:
-        parse = migration.passages if self.manifest.format == 1 else QUESTIONS.validate_json
+        parse = legacy.passages if self.manifest.format == 1 else QUESTIONS.validate_json
         with _damage(self.folder):
             return parse(self._content(self.manifest.splits[split].questions))
 
@@ -67,7 +67,7 @@ class StoredRun:
         with _damage(self.folder):
             arrays = _arrays(self._content(self.manifest.splits[split].votes))
             if self.manifest.format == 1:
-                arrays = migration.votes(self.folder, self.manifest, split, passages, arrays)
+                arrays = legacy.votes(self.folder, self.manifest, split, passages, arrays)
             *rows, ensemble = arrays["probabilities"]
             votes = dict(zip(arrays["labels"].tolist(), rows, strict=True))
             ablations = dict(zip(arrays["groups"].tolist(), arrays["ablations"]))
@@ -91,7 +91,7 @@ class StoredRun:
         with _damage(self.folder):
             weights = [_arrays(self._content(fit.file)) for fit in member.fits]
             if self.manifest.format == 1:
-                weights = migration.weights(self.folder, member, weights)
+                weights = legacy.weights(self.folder, member, weights)
         return [Fitted(self.digest(f.file), own, f.seconds) for f, own in zip(member.fits, weights)]
 
     def _content(self, name: str) -> bytes:

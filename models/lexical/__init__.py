@@ -2,14 +2,13 @@
 
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field
 
 from features.corpus import Corpus
-from models.contract import Featured, Model, Rate, Scorer, Training, Weights
+from models.contract import Ablatable, AblatingScorer, Featured, Model, Rate, Training, Weights
 
 
-class Lexical(Featured):
+class Lexical(Featured, Ablatable):
     trees: Annotated[int, Field(ge=1, le=10_000)] = 800
     leaves: Annotated[int, Field(ge=2, le=1000)] = 8
     learning_rate: Rate = 0.03
@@ -23,12 +22,7 @@ class Lexical(Featured):
 
         return fit(self, corpus, training)
 
-    def scorer(self, weights: Weights) -> Scorer:
+    def build(self, weights: Weights) -> AblatingScorer:
         from models.lexical.stack import Stack
 
-        return Stack(self, weights).scores
-
-    def ablations(self, weights: Weights, corpus: Corpus) -> dict[str, np.ndarray]:
-        from models.lexical.stack import Stack
-
-        return Stack(self, weights).ablations(corpus)
+        return Stack(self, weights)
