@@ -135,7 +135,7 @@ def large(race: Path, scratch: Path) -> Rows:
 
 def use_empty_cache(folder: Path) -> None:
     folder.mkdir(parents=True)
-    (folder / "downloads").symlink_to(cache.folder("downloads").resolve())
+    os.environ["MCSCRIPT_DOWNLOADS"] = str(cache.folder("downloads"))
     os.environ["MCSCRIPT_CACHE"] = str(folder)
 
 

@@ -33,12 +33,23 @@ def metrics(folder):
 
 @pytest.fixture(scope="session", autouse=True)
 def downloads(tmp_path_factory):
-    """Tests share the user's downloads and nothing else of the cache."""
+    """Tests share the user's downloads and nothing else of the cache.
+
+    A test that sets MCSCRIPT_CACHE gets empty downloads there too, so that it cannot damage the
+    user's. To keep sharing them, it then sets MCSCRIPT_DOWNLOADS to this fixture's value.
+    """
     folder = cache.folder("downloads")
-    root = tmp_path_factory.mktemp("cache")
-    (root / "downloads").symlink_to(folder)
+    setenv = pytest.MonkeyPatch.setenv
+
+    def setenv_with_private_downloads(self, name, value, prepend=None):
+        setenv(self, name, value, prepend)
+        if name == "MCSCRIPT_CACHE":
+            self.delenv("MCSCRIPT_DOWNLOADS", raising=False)
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("MCSCRIPT_CACHE", str(root))
+        patch.setattr(pytest.MonkeyPatch, "setenv", setenv_with_private_downloads)
+        patch.setenv("MCSCRIPT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("MCSCRIPT_DOWNLOADS", str(folder))
         yield folder
 
 

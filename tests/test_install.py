@@ -14,6 +14,8 @@ import pytest
 from conftest import ROOT
 from packaging.requirements import Requirement
 
+from features.runtime import cache
+
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 PINS = [Requirement(line) for line in (ROOT / "requirements.txt").read_text().splitlines()]
 
@@ -70,3 +72,11 @@ def test_one_variable_picks_the_cpu_build_of_torch(tmp_path):
     installed = {path.stem for path in tmp_path.glob(".venv/lib/*/site-packages/*.dist-info")}
     assert {"torch-2.13.0+cpu", "sympy-1"} <= installed
     assert "cuda-1" not in installed
+
+
+def test_the_downloads_can_be_placed_apart_from_the_cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("MCSCRIPT_CACHE", str(tmp_path / "cache"))
+    assert cache.folder("downloads") == tmp_path / "cache" / "downloads"
+    monkeypatch.setenv("MCSCRIPT_DOWNLOADS", str(tmp_path / "carried"))
+    assert cache.folder("downloads") == tmp_path / "carried"
+    assert cache.folder("members") == tmp_path / "cache" / "members"

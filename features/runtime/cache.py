@@ -32,8 +32,11 @@ def root() -> Path:
 
 
 def folder(name: str) -> Path:
-    (root() / name).mkdir(parents=True, exist_ok=True)
-    return root() / name
+    """A folder of the cache, created if missing. MCSCRIPT_DOWNLOADS moves the downloads apart."""
+    chosen = os.environ.get("MCSCRIPT_DOWNLOADS") if name == "downloads" else None
+    path = Path(chosen).expanduser().absolute() if chosen else root() / name
+    path.mkdir(parents=True, exist_ok=True)
+    return path
 
 
 def digest(*parts: object) -> str:
