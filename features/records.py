@@ -13,16 +13,41 @@ class Answer:
 
 @dataclass(frozen=True)
 class Question:
+    """One question and its answers.
+
+    The fields from `row` on describe how a file held the question. They are left out of `repr`,
+    so they are no part of a digest of the data.
+
+    `group` and `fold` are the cells of the user's columns of those names, or None. They are kept
+    for each question, because the questions of one passage may disagree about them.
+
+    `columns` has the row's other columns as (name, text) pairs, for users' own models: call
+    `dict` on it. A blank cell is "". It never includes a label column.
+    """
+
     id: str
     text: str
     answers: tuple[Answer, ...]
     kind: str = ""  # MCScript's "text" or "commonsense", where known
     # Its place in a table, from 0. Gathering a table's rows by passage loses their order.
     row: int | None = field(default=None, compare=False, repr=False)
+    # The positions in its row that hold no answer, though a later position does.
+    blanks: tuple[int, ...] = field(default=(), repr=False)
+    # The number, 0 or 1, that the file's labels or answer ids give the first answer, if any.
+    first_label: int | None = field(default=None, compare=False, repr=False)
+    group: str | None = field(default=None, repr=False)
+    fold: str | None = field(default=None, repr=False)
+    columns: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+
+    @property
+    def positions(self) -> list[int]:
+        """Each answer's position in its row, counting the blanks. Users see these positions."""
+        width = len(self.answers) + len(self.blanks)
+        return [position for position in range(width) if position not in self.blanks]
 
     @property
     def right(self) -> int | None:
-        """The position of the right answer; None if the question is unlabelled."""
+        """The right answer's index in `answers`; None if the question is unlabelled."""
         return next((i for i, answer in enumerate(self.answers) if answer.correct), None)
 
 

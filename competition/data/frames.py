@@ -10,7 +10,7 @@ import pandas as pd
 
 from competition.data import limits, readers, roles, tabular
 from competition.data.table import Table
-from features.records import Passage, is_labelled, questions_of, rows_of
+from features.records import Passage, Question, is_labelled, questions_of, rows_of
 from features.runtime.errors import UserError
 
 OWN = ["passage_id", "question_id", "passage", "question", "answers", "label"]
@@ -25,11 +25,29 @@ def to_frame(passages: Sequence[Passage]) -> pd.DataFrame:
         "question_id": [question.id for _, question in asked],
         "passage": [passage.text for passage, _ in asked],
         "question": [question.text for _, question in asked],
-        "answers": [[answer.text for answer in question.answers] for _, question in asked],
+        "answers": [_by_position(q, [answer.text for answer in q.answers]) for _, q in asked],
     }
     if is_labelled(passages):
-        columns["label"] = [question.right for _, question in asked]
+        columns["label"] = [q.positions[q.right or 0] for _, q in asked]
+    if any(a.id != str(p) for _, q in asked for a, p in zip(q.answers, q.positions)):
+        columns["answer_ids"] = [_by_position(q, [a.id for a in q.answers]) for _, q in asked]
+    optional: dict[str, list[Any]] = {
+        "type": [question.kind for _, question in asked],
+        "scenario": [passage.scenario for passage, _ in asked],
+        "group": [question.group for _, question in asked],
+        "fold": [question.fold for _, question in asked],
+    }
+    columns |= {name: cells for name, cells in optional.items() if any(cells)}
+    others = [dict(question.columns) for _, question in asked]
+    for name in others[0]:
+        columns.setdefault(name, [other.get(name, "") for other in others])
     return pd.DataFrame(columns)
+
+
+def _by_position(question: Question, values: list[str]) -> list[str | None]:
+    """A value for each answer, with None at the blank positions."""
+    value_at = dict(zip(question.positions, values))
+    return [value_at.get(position) for position in range(max(value_at) + 1)]
 
 
 def from_any(

@@ -67,6 +67,18 @@ def read(table: Table, roles: Roles, offers: Sequence[Offer]) -> dict[int, int]:
     return rights
 
 
+def first_label(
+    table: Table, roles: Roles, offers: Sequence[Offer], rights: dict[int, int]
+) -> int | None:
+    """The number, 0 or 1, that the labels or else the answers' ids give the first answer."""
+    for column in (column for role in LABELS for column in roles.get(role, ())):
+        labels = table.texts(column)
+        for first in 0, 1:
+            if rights and all(_bare(labels[row]) == str(first + p) for row, p in rights.items()):
+                return first
+    return {"0": 0, "1": 1}.get(offers[0].ids[0]) if offers[0].named else None
+
+
 def _positions(table: Table, role: str, column: str, offers: Sequence[Offer]) -> dict[int, int]:
     """One column's labels, provided that as a whole they can mean only one thing."""
     labels = {row: label for row, label in enumerate(table.texts(column)) if label}

@@ -83,4 +83,5 @@ def _question(node: dict[str, Any], place: str) -> Question:
             raise UserError(f"{place}: correct={json.dumps(label)}; write True or False")
         name, text = (_attribute(answer, key, f"{place}: an answer") for key in ("id", "text"))
         answers.append(Answer(name, text, TRUTH[label.lower()]))
-    return Question(number, _attribute(node, "text", place), tuple(answers), node.get("@type", ""))
+    text, first_label = _attribute(node, "text", place), 0 if "0" in [a.id for a in answers] else 1
+    return Question(number, text, tuple(answers), node.get("@type", ""), first_label=first_label)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from competition.data import choices, labels
 from competition.data.roles import Roles
 from competition.data.table import Table
+from competition.data.table import text as text_of
 from competition.data.validation import tidy
 from features.records import Answer, Passage, Question
 from features.runtime.errors import UserError
@@ -23,10 +24,32 @@ def passages(table: Table, roles: Roles) -> Iterator[Passage]:
         if (count := len(offer.texts) - offer.texts.count(None)) < 2:
             raise UserError(f"{table.place(row)} has {count} answers; give it at least two")
     rights = labels.read(table, roles, offered)
+    first_label = labels.first_label(table, roles, offered, rights)
+    groups, folds = table.texts(column.get("group")), table.texts(column.get("fold"))
+    others = {
+        name: [
+            str(c) if isinstance(c, dict | list | bytes) else text_of(c)
+            for c in table.columns[name]
+        ]
+        for name in roles["other"]
+    }
 
     def question(number: int, row: int) -> Question:
         answers = _answers(offered[row], rights.get(row))
-        return Question(ids[row] or str(number), questions[row], answers, kinds[row], row)
+        texts = offered[row].texts
+        last = max(position for position, text in enumerate(texts) if text is not None)
+        return Question(
+            ids[row] or str(number),
+            questions[row],
+            answers,
+            kinds[row],
+            row,
+            blanks=tuple(position for position in range(last) if texts[position] is None),
+            first_label=first_label,
+            group=groups[row] or None,
+            fold=folds[row] or None,
+            columns=tuple((name, cells[row]) for name, cells in others.items()),
+        )
 
     for name, text, rows in _gathered(table, column.get("passage"), column.get("passage_id")):
         asked = tuple(question(number, row) for number, row in enumerate(rows))

@@ -20,6 +20,8 @@ NAMES = {
     "question_id": "question_id qid id",
     "type": "type",
     "scenario": "scenario",
+    "group": "group",
+    "fold": "fold",
     "answers": "answers options choices choice endings",
     "answer_ids": "answer_ids",
     "label": "label labels answer answer_key key correct correct_answer correct_option "
@@ -76,14 +78,18 @@ def assign(table: Table, given: Given) -> Roles:
             "start with a header row, or name the column with --columns question=NAME"
         )
     _place_plain_id(table, roles, settled)
-    for column in _unused(table, roles):
+    is_from_read = {"passage_id", "question_id", "passage", "answers"} <= table.columns.keys()
+    for column in [] if is_from_read else _unused(table, roles):
         _refuse_if_doubtful(table, column, roles, settled)
     if "answers" not in roles:
         raise UserError(
             f"none of its columns ({_listed(table)}) holds the answers to choose from; "
             "add answer_0, answer_1, ... or name them with --columns answers=NAME,NAME"
         )
-    roles["ignore"] = [*roles.get("ignore", ()), *_unused(table, roles)]
+    unused = _unused(table, roles)
+    labels = {column for role in LABELS for column in _usual(role, unused)}
+    roles["other"] = [c for c in unused if c not in labels and not c.startswith("Unnamed: ")]
+    roles["ignore"] = [*roles.get("ignore", ()), *unused]
     return roles
 
 

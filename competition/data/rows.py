@@ -4,13 +4,14 @@ pandas takes half a second to import, which a single question should not wait fo
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from string import ascii_lowercase, ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from competition.data.validation import checked
-from features.records import Answer, Passage, Question, questions_of
+from competition.data import readers, tabular
+from features.records import Passage, questions_of
 from features.runtime.errors import UserError
 
 if TYPE_CHECKING:
@@ -25,38 +26,82 @@ class Rows:
 
     passages: list[Passage]
     order: np.ndarray  # [questions], each one's row
+    symbols: tuple[str, ...] = ()  # what `y` called each position, if not a number: A to Z, say
+    min_width: int = 0
 
     @classmethod
     def of(cls, questions: Questions, y: Any = None, labelled: bool = False) -> "Rows":
         from competition.data.frames import from_any
 
-        return cls(*from_any(questions, y, labelled=labelled))
+        rows = cls(*from_any(questions, y, labelled=labelled))
+        return rows if y is None else replace(rows, symbols=_symbols(list(y), rows))
+
+    @classmethod
+    def single(cls, passage: Any, question: Any, answers: Any) -> "Rows":
+        """One question, read as a row of a table. `table` gives a column for each given answer."""
+        if isinstance(answers, str):
+            raise UserError(f"the answers are one text, {answers[:40]!r}; pass a list of them")
+        answers = answers if isinstance(answers, Mapping) else list(answers)
+        table = tabular.from_records(
+            [(0, {"passage": passage, "question": question, "answers": answers})], "row"
+        )
+        with readers.reading("the question"):
+            passages = readers.from_table(table, labelled=False, columns={}, name="")
+        return cls(passages, np.array([0]), min_width=len(answers))
+
+    @property
+    def width(self) -> int:
+        """The number of answer positions in the widest row, blanks included."""
+        widths = (len(q.answers) + len(q.blanks) for _, q in questions_of(self.passages))
+        return max(self.min_width, *widths)
+
+    @property
+    def classes(self) -> np.ndarray:
+        """[width], scikit-learn's `classes_`: the symbols that `y` used, or else the positions."""
+        return np.array(self.symbols[: self.width]) if self.symbols else np.arange(self.width)
 
     def arrange(self, values: np.ndarray) -> np.ndarray:
         """[rows, ...] from [questions, ...]."""
         return values[np.argsort(self.order)]
 
-    def table(self, probabilities: np.ndarray) -> np.ndarray:
-        """[rows, most answers] from [answers]. It is zero where there is no answer."""
-        counts = np.array([[len(question.answers)] for _, question in questions_of(self.passages)])
-        offered = np.arange(counts.max()) < counts
-        table = np.zeros(offered.shape)
-        table[offered] = probabilities
-        return self.arrange(table)
+    def table(self, probabilities: np.ndarray, width: int | None = None) -> np.ndarray:
+        """[rows, at least `width`] from [answers]. It is zero where there is no answer."""
+        counts = [len(question.answers) for _, question in questions_of(self.passages)]
+        table = np.zeros((len(counts), max(self.width, width or 0)))
+        table[np.repeat(self.order, counts), self._answer_positions()] = probabilities
+        return table
 
     def positions(self, chosen: np.ndarray) -> np.ndarray:
         """[rows], the position in its row of each `chosen` [questions] index into all answers."""
-        asked = questions_of(self.passages)
-        positions = np.concatenate([np.arange(len(question.answers)) for _, question in asked])
-        return self.arrange(positions[chosen])
+        return self.arrange(self._answer_positions()[chosen])
+
+    def _answer_positions(self) -> np.ndarray:
+        """[answers], each one's position in its row."""
+        return np.array([p for _, q in questions_of(self.passages) for p in q.positions])
+
+
+def _symbols(y: list[Any], rows: Rows) -> tuple[str, ...]:
+    """The symbol of each position, if `y` is text that always calls a position the same."""
+    questions = [question for _, question in questions_of(rows.passages)]
+    used = {
+        (question.positions[question.right], y[row])
+        for question, row in zip(questions, rows.order)
+        if question.right is not None
+    }
+    if not used or not all(isinstance(symbol, str) for _, symbol in used):
+        return ()
+    numbers = [str(number) for number in range(len(ascii_uppercase) + 1)]
+    first_answers = [answer.text for answer in questions[0].answers]
+    as_used = [symbol for _, symbol in sorted(used)]
+    for series in ascii_uppercase, ascii_lowercase, numbers, numbers[1:], first_answers, as_used:
+        if len(series) >= rows.width and used <= set(enumerate(series)):
+            return tuple(series)
+    return ()
 
 
 def single(passage: str, question: str, answers: Sequence[str]) -> Passage:
     """One typed-in question, checked like any file's."""
-    if isinstance(answers, str):
-        raise UserError(f"the answers are one text, {answers[:40]!r}; pass a list of them")
-    choices = tuple(Answer(str(number), str(text)) for number, text in enumerate(answers))
-    return checked([Passage("0", passage, (Question("0", question, choices),))])[0]
+    return Rows.single(passage, question, answers).passages[0]
 
 
 def read(source: Questions, columns: Mapping[str, str] | None = None) -> "pandas.DataFrame":

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from competition.data import limits
 from features.records import Answer, Passage, Question, questions_of
@@ -75,4 +76,5 @@ def _question(question: Question, place: str) -> Question:
         for answer in question.answers
     )
     _distinct([answer.id for answer in answers], f"{place}: two answers")
-    return Question(name, tidy(question.text), answers, tidy(question.kind), question.row)
+    text, kind = tidy(question.text), tidy(question.kind)
+    return replace(question, id=name, text=text, answers=answers, kind=kind)

@@ -65,21 +65,29 @@ def _id_schemes(passages: Sequence[Passage], columns: int) -> list[list[str]]:
     return [from_0, from_1]  # the questions have no ids of their own
 
 
-def answer_names(examples: set[str], passages: Sequence[Passage]) -> list[str]:
+def first_label(passages: Sequence[Passage]) -> int | None:
+    numbers = {question.first_label for _, question in questions_of(passages)} - {None}
+    return numbers.pop() if len(numbers) == 1 else None
+
+
+def answer_names(examples: set[str], passages: Sequence[Passage], trained: int | None) -> list[str]:
     """Every answer's name, flat like probabilities, given some of the names that a file uses."""
     if not examples:
         raise UserError("it names no answers; fill in a row to show how they are named")
     ids = [[answer.id for answer in question.answers] for _, question in questions_of(passages)]
     every_id = [name for own in ids for name in own]
-    if examples <= set(every_id):
-        return every_id
     first = 0 if "0" in every_id else 1
+    counted = [str(first + p) for _, q in questions_of(passages) for p in q.positions]
+    if examples <= set(every_id) and every_id != counted:
+        return every_id
     slots = [slot for own in ids for slot in choices.slots(own, first) or range(len(own))]
-    series = _series(examples, max(slots) + 1)
+    series = _series(
+        examples, max(slots) + 1, first_label(passages) if trained is None else trained
+    )
     return [series[slot] for slot in slots]
 
 
-def _series(examples: set[str], count: int) -> Sequence[str]:
+def _series(examples: set[str], count: int, first: int | None) -> Sequence[str]:
     """The letters or numbers, one for each of so many answers, that the examples are from."""
     letters = ascii_lowercase if all(map(str.islower, examples)) else ascii_uppercase
     numbers = [str(number) for number in range(count + 1)]
@@ -91,6 +99,8 @@ def _series(examples: set[str], count: int) -> Sequence[str]:
             f"{', '.join(sorted(examples)):.80} are not names for {count} answers; use letters, "
             "numbers, ranked lists such as A B C, or a probability column for each answer"
         )
+    if len(fitting) > 1 and first is not None:
+        return fitting[first]
     if len(fitting) > 1:
         raise UserError(
             f"its answers could count from 0 or from 1; show which by a 0 or a {count} in any row"

@@ -49,8 +49,17 @@ class Template:
         return {name: f"{offered.get(answer_of(name), 0):.9f}" for name in self.targets}
 
 
-def read(file: str | Path, passages: Sequence[Passage]) -> Template:
-    """Refuses a file that is not about exactly these questions, or cannot name their answers."""
+def first_label(passages: Sequence[Passage]) -> int | None:
+    """The number, 0 or 1, that these passages' files give the first answer; None if unknown."""
+    return matching.first_label(passages)
+
+
+def read(file: str | Path, passages: Sequence[Passage], first_label: int | None = None) -> Template:
+    """Refuses a file that is not about exactly these questions, or cannot name their answers.
+
+    `first_label` is how the training labels count. It decides where the sample's own numbers
+    could count from 0 or from 1, as when they are all 1.
+    """
     with files.naming(file):
         table, has_header = _table(files.read_text(Path(file)))
         id_columns = _id_columns(table)
@@ -61,7 +70,7 @@ def read(file: str | Path, passages: Sequence[Passage]) -> Template:
             examples, depth = {name for cell in cells for name in cell}, max(map(len, cells))
         else:
             examples, depth = set(map(answer_of, targets)), 0
-        names = matching.answer_names(examples, passages)
+        names = matching.answer_names(examples, passages, first_label)
         if len(targets) > 1 and (len(examples) < len(targets) or not examples >= set(names)):
             raise UserError(
                 f"the columns {', '.join(targets)} do not match the answers "
