@@ -6,8 +6,11 @@ TORCH_INDEX ?= https://download.pytorch.org/whl/$(TORCH)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet
 VERSION = $(shell $(PYTHON) -c "import sys; print('%d.%d' % sys.version_info[:2])" 2>/dev/null)
+CHECK_PYTHON = $(if $(filter 3.11 3.12 3.13,$(VERSION)),,$(error Python 3.11 to 3.13 is needed, \
+	and $(PYTHON) is $(or $(VERSION),missing); name another, as in make PYTHON=python3.13))
+NEWEST = build/newest-$(VERSION)
 
-.PHONY: demo test lint
+.PHONY: demo test lint newest
 
 demo: .venv/runtime
 	$(BIN)/python submit.py --ensemble 9 --data sample
@@ -21,9 +24,20 @@ lint: .venv/development
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+# Checks the ranges in pyproject.toml: installs the newest libraries that they allow, and trains in
+# PyTorch and TensorFlow. The cache is empty, so nothing is reused. A failure leaves the environment.
+newest:
+	$(CHECK_PYTHON)
+	$(PYTHON) -m venv --clear $(NEWEST)
+	$(NEWEST)/bin/python -m pip install --quiet uv
+	$(NEWEST)/bin/uv pip install --python $(NEWEST) .
+	MCSCRIPT_DOWNLOADS="$$($(NEWEST)/bin/python -c "from features.runtime import cache; print(cache.folder('downloads'))")" \
+		MCSCRIPT_CACHE=$(NEWEST)/cache $(NEWEST)/bin/mcscript submit --data sample --out $(NEWEST)/run \
+		--model trian zmu-cnn kernel lexical 4lang --set epochs=1 hidden=4 vectors=glove
+	rm -r $(NEWEST)
+
 $(BIN)/pip:
-	$(if $(filter 3.11 3.12 3.13,$(VERSION)),,$(error Python 3.11 to 3.13 is needed, \
-		and $(PYTHON) is $(or $(VERSION),missing); name another, as in make PYTHON=python3.13))
+	$(CHECK_PYTHON)
 	$(PYTHON) -m venv .venv
 
 .venv/libraries: requirements.txt | $(BIN)/pip
