@@ -12,6 +12,8 @@ from competition.data.readers import read
 from competition.data.splits import SAMPLE
 from features.runtime import cache
 
+pytest_plugins = ["assertion_check"]
+
 ROOT = Path(__file__).parents[1]
 INPUTS = ROOT / "tests" / "inputs"
 os.environ["OMP_NUM_THREADS"] = "1"  # on busy cores, a fit in this process would mostly spin

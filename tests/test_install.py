@@ -13,10 +13,13 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 from conftest import ROOT
 from packaging.requirements import Requirement
+from packaging.version import Version
 
+import competition
 from features.runtime import cache
 
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+PROJECT = SETTINGS["project"]
 PINS = [Requirement(line) for line in (ROOT / "requirements.txt").read_text().splitlines()]
 
 
@@ -28,7 +31,22 @@ def test_every_dependency_has_a_pin_within_its_range():
         assert exact.version in ranges[pin.name.removesuffix("-cpu")], pin
 
 
+def test_numpy_stays_below_the_release_that_breaks_tensorflow():
+    (numpy,) = [each for each in map(Requirement, PROJECT["dependencies"]) if each.name == "numpy"]
+    assert list(numpy.specifier.filter(["2.5.5", "2.6.0"])) == ["2.5.5"]
+
+
+def test_the_version_is_stated_once():
+    assert "version" not in PROJECT
+    assert SETTINGS["tool"]["setuptools"]["dynamic"]["version"] == {
+        "attr": "competition.__version__"
+    }
+    assert str(Version(competition.__version__)) == competition.__version__
+
+
 def make(folder, *arguments, **settings):
+    if os.name == "nt" or not shutil.which("make"):
+        pytest.skip("the Makefile needs make and a POSIX shell")
     shutil.copy(ROOT / "Makefile", folder)
     shutil.copy(ROOT / "pyproject.toml", folder)
     (folder / "requirements.txt").write_text("torch==2.13.0\n")
@@ -37,10 +55,12 @@ def make(folder, *arguments, **settings):
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("version", ["3.10", "3.14"])
-def test_other_pythons_are_refused_before_installing(tmp_path, version):
+@pytest.mark.parametrize(
+    ("version", "target"), [("3.10", "demo"), ("3.14", "demo"), ("3.14", "newest")]
+)
+def test_other_pythons_are_refused_before_installing(tmp_path, version, target):
     (tmp_path / "python").write_text(f"echo {version}")
-    (line,) = make(tmp_path, "demo", "PYTHON=sh python").stderr.splitlines()
+    (line,) = make(tmp_path, target, "PYTHON=sh python").stderr.splitlines()
     assert f"3.11 to 3.13 is needed, and sh python is {version}" in line
     assert not (tmp_path / ".venv").exists()
     assert version not in Requirement(f"python{PROJECT['requires-python']}").specifier
