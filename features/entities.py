@@ -1,4 +1,4 @@
-"""Named entities. Kept apart from the other annotations, since they cost more than all those."""
+"""Named entities. They are a layer of their own, since they cost more than the whole parse."""
 
 import numpy as np
 
@@ -17,6 +17,6 @@ def entities(corpus: Corpus) -> Layer:
     """Each passage token's entity type, as its id."""
     nlp = resources.pipeline()
     passages = (nlp.make_doc(single_spaced(example.texts[0])) for example in corpus.examples)
-    documents = nlp.get_pipe("ner").pipe(passages, batch_size=16)
+    documents = resources.entity_recogniser().pipe(passages, batch_size=16)
     ids = ([ENTITY_IDS[token.ent_type_] for token in document] for document in documents)
     return Layer([{"entities": np.array(row, np.uint8)} for row in ids])

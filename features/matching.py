@@ -1,17 +1,18 @@
 """How well each token is matched in each text of its example: by spelling, sense or vector."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from scipy import sparse
 
 from features import lexicon, referents, resources, vectors
 from features.corpus import Corpus, Example, Layer, Word
-from features.indexing import incidence, number, unit
+from features.indexing import number, unit
 
 FULL = 100  # matches are whole percentages, a byte each
-# The channels of "by_stretch", [short tokens, stretches of the passage, channels].
+# The channels of "by_stretch", [short tokens, segments of the passage, channels].
 STRETCH_CHANNELS = ("stem", "phrase", "cosine", "related", "antonym", "referent", "speaker")
+WORDNET_CHANNELS = ("synonym", "hypernym", "antonym")
 
 
 def best_match(starts: np.ndarray, local: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -38,7 +39,7 @@ def directions(words: Sequence[Word]) -> np.ndarray:
 
 
 class Matcher:
-    """Works out what it can once for the vocabulary, then matches example by example."""
+    """Computes the match arrays of a corpus's examples. Its attributes have a row for each word."""
 
     def __init__(self, corpus: Corpus) -> None:
         words = self.vocabulary = corpus.vocabulary
@@ -49,47 +50,43 @@ class Matcher:
         self.directions = directions(words)
         she, he = directions([Word(pronoun, pronoun, "PRP") for pronoun in ("she", "he")])
         self.feminine = self.directions @ (she - he) > 0
-
-        rows = [
-            lexicon.relatives(word.lemma, word.tag[:1]) if wanted else ((),) * 4
-            for word, wanted in zip(words, self.content)
+        self.relatives = [
+            lexicon.relatives(word.lemma, word.tag[:1]) if is_content else lexicon.Relatives()
+            for word, is_content in zip(words, self.content)
         ]
-        stacked = incidence([row[kind] for kind in range(4) for row in rows])
-        senses, *related = (stacked[i * len(words) : (i + 1) * len(words)] for i in range(4))
-        links = [(relation @ senses.T).astype(bool) for relation in related]
-        # One bit for each relation, in either direction, so that an example looks up once.
-        self.links: sparse.csr_array = sum(
-            (link + link.T).astype(np.uint8) * 2**bit for bit, link in enumerate(links)
-        )
 
     def __call__(self, example: Example) -> dict[str, np.ndarray]:
         length = example.passage_length
-        stretches = referents.stretches(
-            [self.vocabulary[word] for word in example.words[:length]],
-            example.arrays["sentences"],
-            self.feminine[example.words],
+        words = [self.vocabulary[word] for word in example.words.tolist()]
+        segments = referents.segment(
+            words[:length], example.arrays["sentences"], self.feminine[example.words]
         )
-        # Match in the passage stretch by stretch; the best of those is the match in the whole.
-        count, firsts = len(stretches), [stretch.start for stretch in stretches]
-        found = self._match(example, np.concatenate([firsts, example.starts[1:]]))
-        short = {channel: match[:count, length:] for channel, match in found.items()}
-        lemmas = [self.vocabulary[word].lemma for word in example.words[length:]]
-        short |= {
-            "phrase": np.maximum(short["bigram"], short["arc"]),
-            "related": np.maximum(short["synonym"], short["hypernym"]),
-            "referent": _among(lemmas, [stretch.referents for stretch in stretches]),
-            "speaker": _among(lemmas, [stretch.speaker for stretch in stretches]),
+        # Match in each segment of the passage; the best of those is the match in the whole.
+        count, segment_starts = len(segments), [segment.start for segment in segments]
+        by_piece = self._match(example, np.concatenate([segment_starts, example.starts[1:]]))
+        by_text = {
+            channel: np.vstack([match[:count].max(0), match[count:]])
+            for channel, match in by_piece.items()
+        }
+        # [segments, short tokens] each, where the short texts are the questions and answers.
+        by_segment = {channel: match[:count, length:] for channel, match in by_piece.items()}
+        lemmas = [word.lemma for word in words[length:]]
+        by_segment |= {
+            "phrase": np.maximum(by_segment["bigram"], by_segment["arc"]),
+            "related": np.maximum(by_segment["synonym"], by_segment["hypernym"]),
+            "referent": _among(lemmas, [segment.referents for segment in segments]),
+            "speaker": _among(lemmas, [segment.speaker for segment in segments]),
         }
         return {
-            **{channel: np.vstack([m[:count].max(0), m[count:]]) for channel, m in found.items()},
-            "by_stretch": np.stack([short[channel].T for channel in STRETCH_CHANNELS], 2),
-            "stretch_starts": np.array(firsts, np.int32),
+            **by_text,
+            "by_stretch": np.stack([by_segment[channel].T for channel in STRETCH_CHANNELS], 2),
+            "stretch_starts": np.array(segment_starts, np.int32),
         }
 
     def _match(self, example: Example, starts: np.ndarray) -> dict[str, np.ndarray]:
         """[pieces, tokens] for each channel, where the pieces lie between the `starts`."""
         pieces = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-        owners, lemmas = example.owners, self.lemmas[example.words]
+        owners, lemmas = example.owners, self.lemmas[example.words].astype(np.int64)
         words, local = np.unique(example.words, return_inverse=True)
         positions = np.arange(len(lemmas))
 
@@ -99,7 +96,7 @@ class Matcher:
             return same_key(pieces, np.where(paired, keys, -1)) * paired
 
         bigram = pair_match(np.roll(positions, -1))
-        links = self.links[words][:, words].toarray()
+        links = self._wordnet_links(words)
         return {
             "word": same_key(pieces, self.folded[example.words]),
             "lemma": same_key(pieces, lemmas),
@@ -107,13 +104,32 @@ class Matcher:
             "bigram": np.maximum(bigram, np.roll(bigram, 1, axis=1)),
             "arc": pair_match(example.arrays["heads"]),
             "cosine": best_match(starts, local, self._cosines(words)),
-            "synonym": best_match(starts, local, FULL * (links & 1)),
-            "hypernym": best_match(starts, local, FULL * (links >> 1 & 1)),
-            "antonym": best_match(starts, local, FULL * (links >> 2 & 1)),
+            **{channel: best_match(starts, local, links[channel]) for channel in links},
         }
 
+    def _wordnet_links(self, words: np.ndarray) -> dict[str, np.ndarray]:
+        """[words, words] for each channel: a match where either word is so related to the other."""
+        relatives = [self.relatives[word] for word in words.tolist()]
+        words_with_sense = defaultdict(list)
+        for row, word_relatives in enumerate(relatives):
+            for sense in word_relatives.senses:
+                words_with_sense[sense].append(row)
+        _, *relations = zip(*relatives)
+        links = {}
+        for channel, related_synsets in zip(WORDNET_CHANNELS, relations, strict=True):
+            pairs = [
+                (row, column)
+                for row, synsets in enumerate(related_synsets)
+                for synset in synsets
+                for column in words_with_sense.get(synset, ())
+            ]
+            rows, columns = np.array(pairs, np.intp).reshape(-1, 2).T
+            links[channel] = np.zeros((len(words), len(words)), np.uint8)
+            links[channel][rows, columns] = links[channel][columns, rows] = FULL
+        return links
+
     def _cosines(self, words: np.ndarray) -> np.ndarray:
-        """[words, words], worked in place, as a long passage has thousands."""
+        """[words, words], in percent. Computed in place, as a long passage has thousands."""
         cosines = self.directions[words] @ self.directions[words].T
         # Function words are near everything, so only content words may be the nearest.
         cosines *= np.float32(FULL) * self.content[words, None]
@@ -122,8 +138,8 @@ class Matcher:
 
 def _among(lemmas: Sequence[str], sets: Sequence[Collection[str]]) -> np.ndarray:
     """[sets, lemmas], a match where the set has the lemma."""
-    found = np.zeros((len(sets), len(lemmas)), np.uint8)
-    for row, members in zip(found, sets):
+    matched = np.zeros((len(sets), len(lemmas)), np.uint8)
+    for row, members in zip(matched, sets):
         if members:
-            row[:] = [FULL * (lemma in members) for lemma in lemmas]
-    return found
+            row[:] = [FULL if lemma in members else 0 for lemma in lemmas]
+    return matched

@@ -1,13 +1,14 @@
-"""Who speaks in each stretch of a passage, and whom its pronouns stand for, by plain rules."""
+"""Who speaks in each segment of a passage, and whom its pronouns stand for, by plain rules."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
 from features.corpus import Word
 
-MOST_STRETCHES = 100  # beyond that, neighbouring sentences are joined
+MAX_SEGMENTS = 100  # beyond that, neighbouring sentences are joined
 MAN = frozenset({"man", "he", "his", "him", "boy"})
 WOMAN = frozenset({"woman", "she", "her", "girl"})
 NARRATOR = frozenset({"narrator", "author", "writer", "speaker"})
@@ -22,7 +23,7 @@ PRONOUNS = {
 
 
 @dataclass
-class Stretch:
+class Segment:
     """A sentence, or the part of one that a speaker says. People are sets of lemmas."""
 
     start: int
@@ -30,31 +31,39 @@ class Stretch:
     referents: set[str] = field(default_factory=set)
 
 
-def stretches(words: Sequence[Word], sentences: np.ndarray, feminine: np.ndarray) -> list[Stretch]:
-    """`sentences` numbers each word's sentence; `feminine` says if it is nearer "she" than "he"."""
-    found: list[Stretch] = []
+def segment(words: Sequence[Word], sentences: np.ndarray, feminine: np.ndarray) -> list[Segment]:
+    """Split a passage at sentences and changes of speaker, and resolve its pronouns.
+
+    `sentences` numbers each word's sentence; `feminine` says if it is nearer "she" than "he".
+    """
+    segments: list[Segment] = []
     speaker: frozenset[str] = frozenset()
-    meant = {"I": NARRATOR}
-    shortest = len(words) // MOST_STRETCHES if sentences[-1] >= MOST_STRETCHES else 1
+    antecedents = {"I": NARRATOR}
+    min_length = len(words) // MAX_SEGMENTS if sentences[-1] >= MAX_SEGMENTS else 1
+    labels = _speaker_labels(words)
+    sentence_starts = set((np.flatnonzero(np.diff(sentences)) + 1).tolist())
     for position, word in enumerate(words):
-        if opens := _is_label(words, position):
+        if is_boundary := position in labels:
             label = LABELS.get(word.lemma, frozenset([word.lemma]))
             if label != speaker:
-                meant["you"], meant["I"], speaker = speaker, label, label
-        elif position and sentences[position] != sentences[position - 1]:
-            opens = not (_is_label(words, position - 1) or _is_label(words, position - 2))
-        if not found or (opens and position - found[-1].start >= shortest):
-            found.append(Stretch(position, speaker))
+                antecedents["you"], antecedents["I"], speaker = speaker, label, label
+        elif position in sentence_starts:  # a label and its colon belong to what follows them
+            is_boundary = position - 1 not in labels and position - 2 not in labels
+        if not segments or (is_boundary and position - segments[-1].start >= min_length):
+            segments.append(Segment(position, speaker))
         if pronoun := PRONOUNS.get(word.text.lower()):
-            found[-1].referents |= meant.get(pronoun, frozenset())
+            segments[-1].referents |= antecedents.get(pronoun, frozenset())
         elif word.tag == "NNP":
-            meant["she" if feminine[position] else "he"] = frozenset([word.lemma])
+            antecedents["she" if feminine[position] else "he"] = frozenset([word.lemma])
         elif word.tag in ("NNS", "NNPS"):
-            meant["they"] = frozenset([word.lemma])
-    return found
+            antecedents["they"] = frozenset([word.lemma])
+    return segments
 
 
-def _is_label(words: Sequence[Word], position: int) -> bool:
-    """Whether the word names the next speaker: it is capitalised and a colon follows."""
-    inside = 0 <= position < len(words) - 1
-    return inside and words[position + 1].text == ":" and words[position].text[0].isupper()
+def _speaker_labels(words: Sequence[Word]) -> set[int]:
+    """The positions of words that name the next speaker: capitalised, with a colon after them."""
+    return {
+        position
+        for position, (word, following) in enumerate(pairwise(words))
+        if following.text == ":" and word.text[0].isupper()
+    }

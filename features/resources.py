@@ -1,23 +1,26 @@
 """The spaCy pipeline and NLTK's data: taken from where they are installed, or downloaded once."""
 
 import functools
+import gc
 import hashlib
 import importlib.metadata
 import io
+import re
 import sys
 import threading
-import warnings
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
 from features.downloads import Files, Package, unpacked
+from features.runtime import cache
 
 SPACY_MODEL, SPACY_VERSION = "en_core_web_lg", "3.8.0"
 SPACY = Package(
@@ -39,6 +42,12 @@ NLTK = Package(
 # Of the files that we keep of it, joined in the order of their names.
 KEPT_SHA256 = "505d4854a388f193b3427b4a1be776772956e55df9b4485e19960aa66bd63fdc"
 
+# spaCy's tokeniser takes quadratic time in a run of characters without a space, such as a row of
+# emoji. A run that is longer than any word or usual web address is tokenised in short pieces.
+LONG_RUN = re.compile(r"(?<!\S)\S{300,}")
+RUN_PIECE = 40  # characters
+CACHED_WORDS = 2**15  # in each cache of what is known about a word
+
 # NLTK's English list of 2022. It differs from one edition of the data to the next.
 STOP_WORDS = """
 i me my myself we our ours ourselves you you're you've you'll you'd your yours yourself yourselves
@@ -57,11 +66,11 @@ wasn wasn't weren weren't won won't wouldn wouldn't
 def fetch_all() -> None:
     """Get whatever is missing, both packages at once."""
 
-    def head_start() -> None:
-        with suppress(Exception):  # the call below meets it again, and reports it
+    def fetch_spacy() -> None:
+        with suppress(Exception):  # the call below fails in the same way, and reports it
             spacy_folder()
 
-    threading.Thread(target=head_start, daemon=True).start()
+    threading.Thread(target=fetch_spacy, daemon=True).start()
     nltk_folder()
     spacy_folder()
 
@@ -102,40 +111,101 @@ def _installed(part: str) -> list[Any]:
 
 
 @contextmanager
-def _without(*modules: str) -> Iterator[None]:
-    """Hide modules that a library would import for parts of itself that we never use."""
-    hidden = [name for name in modules if name not in sys.modules]
+def _loading(*unused_modules: str) -> Iterator[None]:
+    """Load a library quickly: without modules that it imports for parts that we never use, and
+    without the garbage collector, which would scan the new objects again and again."""
+    hidden = [name for name in unused_modules if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    was_collecting = gc.isenabled()
+    gc.disable()
     try:
         yield
     finally:
+        if was_collecting:
+            gc.enable()
         for name in hidden:
             del sys.modules[name]
 
 
 @functools.cache
 def pipeline() -> Any:
-    """Tagger, parser, lemmatiser, entity recogniser and GloVe vectors."""
-    with _without("torch"):  # two seconds, and a clash with TensorFlow
-        import spacy
-    import srsly
-
+    """spaCy's tagger, parser, lemmatiser and GloVe vectors."""
+    folder = spacy_folder()
     # Most of spaCy's loading time goes to the 400 MB of vectors and to their words' spellings.
     # Mapped, the vectors are read as needed and shared among processes; and they go by hash.
-    folder = spacy_folder()
-    nlp = spacy.load(folder, exclude=["senter", "vectors", "strings"])
-    vectors: Any = nlp.vocab.vectors
+    nlp = _load_spacy(exclude=["senter", "ner", "vectors", "strings"])
+    vectors = nlp.vocab.vectors
     vectors.data = np.asarray(np.load(folder / "vocab" / "vectors", mmap_mode="c"))
-    vectors.key2row = srsly.read_msgpack(folder / "vocab" / "key2row")
+    key = cache.digest(SPACY.sha256, "sorted keys and their rows")
+    vectors.key2row = _SortedTable(*cache.cached("vectors", key, lambda: _vector_rows(folder)))
+    # The lemmatiser only asks whether a form is among these, and they come as long lists.
+    known_lemmas = nlp.get_pipe("lemmatizer").lookups.get_table("lemma_index")
+    for word_class, lemmas in list(known_lemmas.items()):
+        known_lemmas[word_class] = frozenset(lemmas)
+    nlp.tokenizer = functools.partial(_tokenise, nlp.tokenizer)
+    return nlp
+
+
+@functools.cache
+def entity_recogniser() -> Any:
+    """spaCy's named entity recogniser, for documents from `pipeline().make_doc`."""
+    others = [*pipeline().pipe_names, "senter", "tokenizer", "vocab"]
+    return _load_spacy(exclude=others, vocab=pipeline().vocab).get_pipe("ner")
+
+
+def _load_spacy(**options: Any) -> Any:
+    folder = spacy_folder()
+    with _loading("torch"):  # two seconds, and a clash with TensorFlow
+        import spacy
+        from spacy.tokenizer import Tokenizer
+
+        # spaCy would build its default tokeniser, only to overwrite it with the model's.
+        name = "mcscript.EmptyTokenizer.v1"
+        spacy.registry.tokenizers.register(name, func=lambda: lambda nlp: Tokenizer(nlp.vocab))
+        nlp = spacy.load(folder, config={"nlp": {"tokenizer": {"@tokenizers": name}}}, **options)
     for label in chain.from_iterable(nlp.pipe_labels.values()):
         nlp.vocab.strings.add(label)
     return nlp
 
 
-def _nltk() -> Any:
-    with _without("scipy.stats", "sklearn"):  # four fifths of the time
-        import nltk
-    return nltk
+def _tokenise(tokeniser: Callable[[str], Any], text: str) -> Any:
+    from spacy.tokens import Doc
+
+    runs = (run.span() for run in LONG_RUN.finditer(text))
+    cuts = [cut for start, end in runs for cut in range(start + RUN_PIECE, end, RUN_PIECE)]
+    if not cuts:
+        return tokeniser(text)
+    pieces = [tokeniser(text[start:end]) for start, end in pairwise([0, *cuts, len(text)])]
+    return Doc.from_docs(pieces, ensure_whitespace=False, attrs=["NORM"])
+
+
+def _vector_rows(folder: Path) -> tuple[np.ndarray, np.ndarray]:
+    """The hashes of the words that have a vector, sorted, and the row of each one's vector."""
+    import srsly
+
+    row_of: Any = srsly.read_msgpack(folder / "vocab" / "key2row")
+    keys, rows = np.fromiter(row_of, np.uint64), np.fromiter(row_of.values(), np.int32)
+    order = keys.argsort()
+    return keys[order], rows[order]
+
+
+class _SortedTable(Mapping[int, int]):
+    """A mapping held in two arrays. It takes 8 MB for spaCy's words, and a dictionary 60 MB."""
+
+    def __init__(self, sorted_keys: np.ndarray, values: np.ndarray) -> None:
+        self._keys, self._values = sorted_keys.data, values.data  # these give Python's integers
+
+    def __getitem__(self, key: int) -> int:
+        position = bisect_left(self._keys, key)
+        if position == len(self._keys) or self._keys[position] != key:
+            raise KeyError(key)
+        return self._values[position]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
 
 
 @functools.cache
@@ -145,25 +215,23 @@ def stop_words() -> frozenset[str]:
 
 @functools.cache
 def stemmer() -> Callable[[str], str]:
-    return functools.lru_cache(2**16)(_nltk().PorterStemmer().stem)
+    with _loading("scipy.stats", "sklearn"):  # four fifths of the time
+        from nltk import PorterStemmer
+    return functools.lru_cache(CACHED_WORDS)(PorterStemmer().stem)
 
 
 @functools.cache
-def wordnet() -> Any:
-    nltk, folder = _nltk(), nltk_folder() / WORDNET
-    from nltk.corpus.reader import WordNetCorpusReader
+def zipf_frequency() -> Callable[[str], float]:
+    """A function that gives log10 of a word's count in a billion words of English."""
+    with _loading():
+        import wordfreq
 
-    class English(WordNetCorpusReader):
-        def open(self, file: str) -> IO[str]:
-            """NLTK's own is slower, and refuses hard links and what a group may write to."""
-            return (folder / file).open(encoding="utf-8")
+        wordfreq.zipf_frequency("the", "en")  # loads the list
+    return functools.lru_cache(CACHED_WORDS)(functools.partial(wordfreq.zipf_frequency, lang="en"))
 
-        def map_wn(self, version: str = "") -> None:
-            """Skip the slow map that only other languages need."""
 
-    nltk.data.path.append(str(folder))  # a reader's folder must be on it
-    with warnings.catch_warnings(action="ignore"):  # that there are no other languages
-        return English(str(folder), None)
+def wordnet_folder() -> Path:
+    return nltk_folder() / WORDNET
 
 
 def word2vec_sample() -> Path:

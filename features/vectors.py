@@ -1,5 +1,6 @@
 """Pretrained word vectors: the built-in GloVe and word2vec, or a user's own."""
 
+import functools
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
@@ -11,6 +12,7 @@ from features.corpus import Corpus, Layer, Word
 from features.runtime.errors import UserError
 
 MIN_COVERAGE = 0.2  # "the", "I", "to" and "and" alone come to about this much
+NO_ROW = -1  # what spaCy gives for a word without a vector
 
 
 def glove(corpus: Corpus, file: Path | None = None) -> Layer:
@@ -30,7 +32,7 @@ def coverage(corpus: Corpus, kind: str) -> float:
 
 
 def check_coverage(training: Corpus, kind: str, file: Path | None = None) -> str:
-    """A line that tells the coverage. A user's `file` that covers next to nothing is refused."""
+    """Describe the coverage in one line. Refuse a user's `file` below MIN_COVERAGE."""
     share = coverage(training, kind)
     if file and share < MIN_COVERAGE:
         raise UserError(
@@ -42,16 +44,28 @@ def check_coverage(training: Corpus, kind: str, file: Path | None = None) -> str
 
 def table(vocabulary: Sequence[Word], kind: str, file: Path | None = None) -> np.ndarray:
     """[vocabulary, dimensions]; zero for unknown words. `kind` picks among the built-in sets."""
-    spellings = [(word.text, word.text.lower(), word.lemma) for word in vocabulary]
-    wanted = set(chain.from_iterable(spellings))
     if file is None and kind == "glove":
-        known = resources.pipeline().vocab.vectors
-        rows = zip(wanted, known.find(keys=wanted))
-        size, found = known.shape[1], {word: known.data[row] for word, row in rows if row >= 0}
-    else:
-        size, found = vector_files.read(file or resources.word2vec_sample(), wanted)
+        rows = np.array([_glove_row(word) for word in vocabulary], np.intp)
+        glove = resources.pipeline().vocab.vectors.data[rows]
+        glove[rows == NO_ROW] = 0
+        return glove
+    spellings = [_spellings(word) for word in vocabulary]
+    wanted = set(chain.from_iterable(spellings))
+    size, known = vector_files.read(file or resources.word2vec_sample(), wanted)
     unknown = np.zeros(size, np.float32)
-    return np.array([next((found[s] for s in forms if s in found), unknown) for forms in spellings])
+    return np.array([next((known[s] for s in forms if s in known), unknown) for forms in spellings])
+
+
+def _spellings(word: Word) -> tuple[str, ...]:
+    """The forms under which a word's vector is looked up, in order."""
+    return word.text, word.text.lower(), word.lemma
+
+
+@functools.lru_cache(resources.CACHED_WORDS)
+def _glove_row(word: Word) -> int:
+    glove = resources.pipeline().vocab.vectors
+    rows = (glove.find(key=spelling) for spelling in _spellings(word))
+    return next((row for row in rows if row != NO_ROW), NO_ROW)
 
 
 def locate(name: str) -> Path:

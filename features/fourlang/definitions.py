@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from features import resources
+from features import resources, wordnet
 from features.annotation import Text, annotate
 from features.fourlang.graphs import Edge, Entry, Graph, rename
 from features.fourlang.rules import sentence_graphs
@@ -30,7 +30,8 @@ def gloss_of(entry: Entry) -> str:
     """The gloss of the word's first sense; "" if it has none."""
     for sense in synsets(*entry)[:1]:
         # A bare verb phrase is too easily parsed as a noun phrase.
-        return ("to " if sense.pos() == "v" else "") + clean(sense.definition()).removeprefix("to ")
+        opening = "to " if sense.part_of_speech == "v" else ""
+        return opening + clean(wordnet.definition(sense)).removeprefix("to ")
     return ""
 
 

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from features import resources
+from features import wordnet
 from features.annotation import Text, Token
 from features.fourlang.dependencies import NOBODY, Arc, arcs_of
 from features.fourlang.graphs import Graph, without_loops
@@ -66,7 +66,7 @@ class Options:
 @functools.lru_cache(2**16)
 def _name(lemma: str, tag: str) -> str:
     if tag == "JJ" and lemma.endswith(("ed", "en", "ing")):  # frozen → freeze
-        return resources.wordnet().morphy(lemma, "v") or lemma
+        return wordnet.base_form(lemma, "v") or lemma
     return CONCEPTS.get(lemma, lemma)
 
 

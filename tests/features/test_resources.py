@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from itertools import chain
 
 import nltk
 import pytest
@@ -74,18 +75,6 @@ def test_the_checksum_for_installed_data_is_that_of_the_download(monkeypatch):
     assert "corpora/wordnet/data.noun" in dict(resources._installed_nltk_data())
 
 
-def test_wordnet_opens_in_a_cache_that_anyone_may_write_to(monkeypatch, tmp_path):
-    folder = shutil.copytree(
-        resources.nltk_folder() / resources.WORDNET, tmp_path / resources.WORDNET
-    )
-    for path in tmp_path, *tmp_path.rglob("*"):
-        path.chmod(0o777)
-    hard_linked(folder)
-    monkeypatch.setattr(resources, "nltk_folder", lambda: tmp_path)
-    first, *_ = resources.wordnet.__wrapped__().synsets("geese")
-    assert first.name() == "goose.n.01"
-
-
 def test_both_packages_are_fetched_at_once_and_a_failure_is_reported(monkeypatch):
     together = threading.Barrier(2, timeout=60)
 
@@ -102,16 +91,40 @@ def test_both_packages_are_fetched_at_once_and_a_failure_is_reported(monkeypatch
 
 def test_every_label_of_the_pipeline_can_be_spelled():
     nlp = resources.pipeline()
-    labels = [label for own in nlp.meta["labels"].values() for label in own]
+    labels = [*chain(*nlp.pipe_labels.values()), *resources.entity_recogniser().labels]
     assert len(labels) > 100
     assert [nlp.vocab.strings[nlp.vocab.strings[label]] for label in labels] == labels
 
 
-def test_loading_imports_nothing_heavy_and_bars_nothing_for_good():
+def test_loading_imports_nothing_heavy_and_restores_the_interpreter():
     script = """
-import sys
+import gc, sys
 from features import resources
-resources.pipeline(), resources.wordnet(), resources.stemmer()
+resources.pipeline(), resources.zipf_frequency(), resources.stemmer()
+assert gc.isenabled() and "ner" not in resources.pipeline().component_names
 assert not {"torch", "sklearn", "scipy.stats"} & set(sys.modules)
 """
-    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
+
+
+@pytest.mark.parametrize("unit", ["😀", "!", "(", "a", "a.", "'s"])
+def test_a_long_run_without_spaces_is_tokenised_in_pieces(monkeypatch, unit):
+    nlp = resources.pipeline()
+    text = f"I can't say {unit * 2000} and can't stop."
+    (tokeniser,) = nlp.tokenizer.args
+    searched, search = [], tokeniser.suffix_search
+
+    def recording(string):
+        searched.append(len(string))
+        return search(string)
+
+    monkeypatch.setattr(tokeniser, "suffix_search", recording)
+    document = nlp.make_doc(text)
+    assert max(searched) <= resources.RUN_PIECE
+    assert document.text == text
+    assert [token.norm_ for token in document[-5:]] == ["and", "can", "not", "stop", "."]
+
+
+def test_a_long_web_address_stays_one_token():
+    address = "https://example.org/" + "page/" * 50
+    assert [token.text for token in resources.pipeline().make_doc(address)] == [address]
