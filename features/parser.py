@@ -15,6 +15,7 @@ import numpy as np
 from features import resources
 
 MAX_CACHED = 50_000  # entries in each of the two caches; a full one is emptied
+LONG_TEXT = 32  # tokens from which a text is encoded faster alone than in a batch
 LAYER_NORM_EPSILON = 1e-8  # thinc's
 DIGITS = dict(zip("0123456789", "zero one two three four five six seven eight nine".split()))
 NUMBERS = DIGITS | {"10": "ten", "12": "twelve", "15": "fifteen", "20": "twenty", "30": "thirty"}
@@ -127,9 +128,21 @@ def _encoder_layers() -> list[_EncoderLayer]:
 
 
 def _encode(texts: list[np.ndarray]) -> list[np.ndarray]:
-    """spaCy's MaxoutWindowEncoder, for inference only. Each text is [tokens, width]."""
+    """spaCy's MaxoutWindowEncoder, for inference only. Each text is [tokens, width].
+
+    numpy's matrix product is about three times as fast as thinc's (BLIS), but the last digits of a
+    row depend on the other rows, which could flip a close decision. So a long text is encoded
+    alone with numpy's, and the short ones together with thinc's, whose rows are independent.
+    """
     ops = resources.pipeline().get_pipe("tok2vec").model.ops
-    return _convolve(texts, functools.partial(ops.gemm, trans2=True))
+    short = [text for text in texts if len(text) < LONG_TEXT]
+    encoded_short = iter(
+        _convolve(short, functools.partial(ops.gemm, trans2=True)) if short else []
+    )
+    return [
+        next(encoded_short) if len(text) < LONG_TEXT else _convolve([text], np.inner)[0]
+        for text in texts
+    ]
 
 
 def _convolve(
