@@ -15,7 +15,7 @@ from pathlib import Path
 from competition.data.readers import read
 from competition.ensemble import Ensemble, load
 from competition.explain import occlusion
-from competition.report.topics import question_word
+from competition.report.analysis import question_word
 from competition.scoring.metrics import QuestionIndex
 from features.records import Passage, Question
 

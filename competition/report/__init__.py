@@ -1,1 +1,1 @@
-"""Results for people: terminal tables, the HTML report and pictures."""
+"""Results for people: metrics.json, terminal tables and the HTML report."""

@@ -1,5 +1,8 @@
-"""Where an ensemble does well and badly on one split."""
+"""Where an ensemble does well and badly on one split: the figures of report.html."""
 
+import itertools
+import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -7,14 +10,30 @@ import numpy as np
 
 from competition.run import Predictions
 from competition.scoring.metrics import Difference, QuestionIndex
+from features.records import Question
 
 CALIBRATION_BINS = 10
-FEW = 10  # questions; a smaller group's accuracy says next to nothing
-CROWD = 12  # members; more are shown model by model
+SMALL_GROUP = 10  # questions; the accuracy of a smaller group is mostly noise
+MOST_LISTED_MEMBERS = 12  # more members are summarised by model
 Z = 1.96  # standard errors in half of a 95% interval
+
+# The chart of accuracy by ensemble size scores so many subsets of members for each size.
+MOST_SIZES = 12
+FEWEST_SUBSETS, MOST_SUBSETS = 8, 128  # nine members have at most 126 subsets of one size
+ANSWER_BUDGET = 40_000_000  # answers scored for the whole chart; large splits get fewer subsets
+
+TOPIC_TITLES = {"word": "question word", "type": "type", "scenario": "scenario"}
+AUXILIARY = re.compile(
+    r"(am|is|are|was|were|do|does|did|has|have|had|can|could|will|would|should|might|must)(n|not)?"
+    r"|won"  # of "won't"
+)
+WH_WORDS = {word: word for word in "what which who where when why how".split()}
+WH_WORDS |= {"whom": "who", "whose": "who"}
 
 
 class Group(NamedTuple):
+    """The accuracy on the questions of one question word, type or scenario."""
+
     name: str
     size: int
     accuracy: float
@@ -24,90 +43,163 @@ class Group(NamedTuple):
 
 class Calibration(NamedTuple):
     points: list[tuple[float, float]]  # each bin's confidence and accuracy
-    error: float  # the gap between the two, averaged over questions
+    error: float  # expected calibration error: the gap between the two, averaged over questions
 
 
 class Importance(NamedTuple):
-    """What the ensemble loses when a feature group is muted."""
+    """What the ensemble loses when a feature group is ablated."""
 
     name: str
     accuracy: Difference
     log_loss: Difference
 
 
-def breakdown(index: QuestionIndex, hits: np.ndarray, names: Sequence[str]) -> list[Group]:
-    """The groups that are most surely weak come first, and those of `FEW` questions last."""
-    distinct, groups = np.unique(np.array(names, object), return_inverse=True)
-    sizes = np.bincount(groups)
-    accuracies = np.bincount(groups, hits) / sizes
-    lows, highs = _wilson(accuracies, sizes / _design_effects(index, hits, groups))
-    found = map(Group, distinct, sizes, accuracies, lows, highs)
-    return sorted(found, key=lambda group: (group.size < FEW, group.high))
+def topics(index: QuestionIndex) -> dict[str, list[str]]:
+    """Each question's group, for each of the `TOPIC_TITLES` that the data has."""
+    names_by_topic = {
+        "word": [question_word(question) for _, question in index.asked],
+        "type": [question.kind for _, question in index.asked],
+        "scenario": [passage.scenario for passage, _ in index.asked],
+    }
+    return {
+        topic: [name or "unknown" for name in names]
+        for topic, names in names_by_topic.items()
+        if any(names)
+    }
+
+
+def question_word(question: Question) -> str:
+    """A wh-word, "yes/no", "either/or" or "other"."""
+    words = _words(question.text)
+    openings = {word for answer in question.answers for word in _words(answer.text)[:1]}
+    if {"yes", "no"} <= openings:
+        return "yes/no"
+    if words and AUXILIARY.fullmatch(words[0]):
+        return "either/or" if "or" in words and "yes" not in openings else "yes/no"
+    return next((WH_WORDS[word] for word in words if word in WH_WORDS), "other")
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[a-z]+", text.lower())
+
+
+def breakdown(index: QuestionIndex, is_correct: np.ndarray, names: Sequence[str]) -> list[Group]:
+    """Accuracy by group, sorted by the top of its interval, with the small groups last."""
+    distinct, group_of = np.unique(np.array(names, object), return_inverse=True)
+    sizes = np.bincount(group_of)
+    accuracies = np.bincount(group_of, is_correct) / sizes
+    lows, highs = _wilson(accuracies, sizes / _design_effects(index, is_correct, group_of))
+    groups = map(Group, distinct, sizes, accuracies, lows, highs)
+    return sorted(groups, key=lambda group: (group.size < SMALL_GROUP, group.high))
 
 
 def _wilson(shares: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Unlike a bootstrap's, this interval stays wide for four right answers out of four."""
+    """Wilson's 95% intervals, which stay wide even for four right answers out of four."""
     centre = shares + Z**2 / (2 * sizes)
     margin = Z * np.sqrt(shares * (1 - shares) / sizes + (Z / (2 * sizes)) ** 2)
     scale = 1 + Z**2 / sizes
     return np.clip((centre - margin) / scale, 0, 1), np.clip((centre + margin) / scale, 0, 1)
 
 
-def _design_effects(index: QuestionIndex, hits: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """[groups], how many of its questions are worth one independent one, as they share passages."""
-    errors, counts = hits - hits.mean(), np.bincount(index.passages)
-    products = (np.bincount(index.passages, errors) ** 2).sum() - (errors**2).sum()
-    if_alike = (counts * (counts - 1)).sum() * errors.var()
-    correlation = np.clip(products / if_alike, 0, 1) if if_alike else 0
-    _, cells = np.unique(groups * len(counts) + index.passages, return_inverse=True)
-    companions = np.bincount(cells)[cells] - 1  # [questions], others of its passage and group
-    return 1 + correlation * np.bincount(groups, companions) / np.bincount(groups)
+def _design_effects(
+    index: QuestionIndex, is_correct: np.ndarray, group_of: np.ndarray
+) -> np.ndarray:
+    """[groups], the factor by which shared passages raise the variance of a group's accuracy.
+
+    It is 1 + correlation * (mean cluster size - 1), where a cluster is a group's questions on
+    one passage. The correlation within passages is estimated once, from the whole split.
+    """
+    residuals, passage_sizes = is_correct - is_correct.mean(), np.bincount(index.passages)
+    # Both are sums over the ordered pairs of two questions on one passage.
+    covariances = (np.bincount(index.passages, residuals) ** 2).sum() - (residuals**2).sum()
+    variances = (passage_sizes * (passage_sizes - 1)).sum() * residuals.var()
+    correlation = np.clip(covariances / variances, 0, 1) if variances else 0
+
+    _, cluster_of = np.unique(group_of * len(passage_sizes) + index.passages, return_inverse=True)
+    cluster_sizes = np.bincount(cluster_of)[cluster_of]  # [questions]
+    mean_sizes = np.bincount(group_of, cluster_sizes) / np.bincount(group_of)
+    return 1 + correlation * (mean_sizes - 1)
 
 
 def calibration(index: QuestionIndex, probabilities: np.ndarray) -> Calibration:
+    """Accuracy against the chosen answer's probability, in bins of equal width."""
     confidence = probabilities[index.choices(probabilities)]
-    tenths = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
-    _, bins, sizes = np.unique(tenths, return_inverse=True, return_counts=True)
-    claimed = np.bincount(bins, confidence) / sizes
-    achieved = np.bincount(bins, index.is_correct(probabilities)) / sizes
-    error = np.average(abs(claimed - achieved), weights=sizes)
-    return Calibration(list(zip(claimed, achieved)), float(error))
+    bin_numbers = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+    _, bins, sizes = np.unique(bin_numbers, return_inverse=True, return_counts=True)
+    confidences = np.bincount(bins, confidence) / sizes
+    accuracies = np.bincount(bins, index.is_correct(probabilities)) / sizes
+    error = np.average(abs(confidences - accuracies), weights=sizes)
+    return Calibration(list(zip(confidences, accuracies)), float(error))
 
 
-def growth(index: QuestionIndex, outcome: Predictions, weights: Mapping[str, float]) -> list[float]:
-    """The accuracy of the first member, of the first two, and so on, of those with a say."""
-    voters = [label for label in outcome.by_system if weights[label]]
-    shares = np.array([weights[label] for label in voters])[:, None]
-    votes = np.array([outcome.by_system[label] for label in voters])  # [members, answers]
+def accuracy_by_size(
+    index: QuestionIndex, predictions: Predictions, weights: Mapping[str, float]
+) -> list[tuple[int, float]]:
+    """For each size, the mean accuracy of the ensembles of that many members.
+
+    This is the accuracy of the first members, averaged over the orders of the members.
+    Members of weight zero are not counted.
+    """
+    labels = [label for label in predictions.by_system if weights[label]]
+    probabilities = np.array([predictions.by_system[label] for label in labels])
+    member_weights = np.array([weights[label] for label in labels])
+    sizes = np.unique(np.linspace(1, len(labels), MOST_SIZES).round().astype(int)).tolist()
+    affordable = ANSWER_BUDGET // (len(sizes) * len(predictions.ensemble))
+    limit = min(max(affordable, FEWEST_SUBSETS), MOST_SUBSETS)
+
+    def accuracy(subset: list[int]) -> float:
+        shares = member_weights[subset] / member_weights[subset].sum()
+        return index.is_correct(shares @ probabilities[subset]).mean()
+
     return [
-        index.is_correct(blend).mean() for blend in (votes * shares).cumsum(0) / shares.cumsum(0)
+        (size, float(np.mean([accuracy(subset) for subset in _subsets(len(labels), size, limit)])))
+        for size in sizes
     ]
 
 
-def importance(index: QuestionIndex, outcome: Predictions) -> list[Importance]:
-    """The most missed group first, by log loss, which is far steadier than accuracy."""
-    hits, losses = index.is_correct(outcome.ensemble), index.losses(outcome.ensemble)
-    found = (
+def _subsets(count: int, size: int, limit: int) -> list[list[int]]:
+    """Every subset of that size of `range(count)` or, if there are more, `limit` random ones."""
+    if math.comb(count, size) <= limit:
+        return [list(subset) for subset in itertools.combinations(range(count), size)]
+    random = np.random.default_rng(0)
+    return [random.choice(count, size, replace=False).tolist() for _ in range(limit)]
+
+
+def importance(index: QuestionIndex, predictions: Predictions) -> list[Importance]:
+    """The feature groups, sorted by the log loss added, which is less noisy than accuracy."""
+    is_correct, losses = index.is_correct(predictions.ensemble), index.losses(predictions.ensemble)
+    groups = (
         Importance(
             name,
-            index.difference(hits - index.is_correct(muted)),
-            index.difference(index.losses(muted) - losses),
+            index.difference(is_correct - index.is_correct(ablated)),
+            index.difference(index.losses(ablated) - losses),
         )
-        for name, muted in outcome.ablations.items()
+        for name, ablated in predictions.ablations.items()
     )
-    return sorted(found, key=lambda group: -group.log_loss.gain)
+    return sorted(groups, key=lambda group: -group.log_loss.gain)
 
 
 def model_of(label: str) -> str:
+    """A member's label without its seed: "trian" for "trian/3"."""
     return label.rpartition("/")[0] or label
 
 
 def agreement(choices: Mapping[str, np.ndarray]) -> dict[str, list[float | None]]:
-    """How often two different members choose alike; in a crowd, the mean for two models."""
+    """How often two different members choose the same answer, as the rows of a matrix.
+
+    With more than `MOST_LISTED_MEMBERS`, a row is a model, and an entry is a mean over members.
+    """
     stacked = np.array(list(choices.values()))  # [members, questions]
-    itself = np.eye(len(stacked), dtype=bool)
-    alike = np.ma.array([(stacked == own).mean(1) for own in stacked], mask=itself)
-    names = np.array([model_of(label) if len(choices) > CROWD else label for label in choices])
-    rows = {str(name): names == name for name in names}
-    blocks = {name: [alike[np.ix_(a, b)] for b in rows.values()] for name, a in rows.items()}
-    return {name: [b.mean() if b.count() else None for b in row] for name, row in blocks.items()}
+    shares = [(stacked == member).mean(1) for member in stacked]  # [members, members]
+    off_diagonal = np.ma.array(shares, mask=np.eye(len(stacked), dtype=bool))
+
+    by_model = len(choices) > MOST_LISTED_MEMBERS
+    rows: dict[str, list[int]] = {}
+    for position, label in enumerate(choices):
+        rows.setdefault(model_of(label) if by_model else label, []).append(position)
+
+    def mean(first: list[int], second: list[int]) -> float | None:
+        block = off_diagonal[np.ix_(first, second)]
+        return block.mean() if block.count() else None
+
+    return {name: [mean(row, other) for other in rows.values()] for name, row in rows.items()}

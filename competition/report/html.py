@@ -1,16 +1,20 @@
 """report.html: one file that needs no network."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import jinja2
 import numpy as np
 
-from competition.report import analysis, charts, terminal
-from competition.report.summary import Metrics
-from competition.report.topics import TITLES, topics
+from competition.report import analysis, terminal
+from competition.report.summary import Metrics, mean_curve
 from competition.run import Predictions, Run
 from competition.scoring.metrics import QuestionIndex
+
+MOST_STEPS = 6  # between an axis's least and greatest value
+TIED = -1  # in place of a member's choice; report.js knows this value too
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("competition.report"),
@@ -22,39 +26,37 @@ TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
 def render(run: Run, metrics: Metrics) -> str:
+    """The page for a run and its `measure`."""
     systems, scored = metrics["systems"], metrics["scored"]
     members = {label: system for label, system in systems.items() if label != "ensemble"}
     weights = {label: member.get("weight", 1.0) for label, member in members.items()}
+    rows = {**_ranked(members, scored), "ensemble": systems["ensemble"]}
     return TEMPLATES.get_template("report.html").render(
         settings=run.settings,
         scored=scored,
+        warnings=terminal.overlap_warnings(metrics),
         left_out=metrics["left_out"],
         members=members,
-        rows=terminal.without_echo({**_ranked(members, scored), "ensemble": systems["ensemble"]}),
+        row_noun=terminal.row_noun(metrics),
+        rows=terminal.drop_redundant_ensemble(rows),
         ensemble=systems["ensemble"],
-        curves=_curves(members),
+        curves=_learning_curves(members),
         splits={
-            split: _split(outcome, weights, split in scored)
-            for split, outcome in run.predictions.items()
+            split: _split(predictions, weights, split in scored)
+            for split, predictions in run.predictions.items()
         },
         names=terminal.SPLIT_NAMES,
-        titles=TITLES,
-        few=analysis.FEW,
-        crowd=len(members) > analysis.CROWD,
+        titles=analysis.TOPIC_TITLES,
+        small_group=analysis.SMALL_GROUP,
+        many_members=len(members) > analysis.MOST_LISTED_MEMBERS,
         duration=terminal.duration,
-        axis=charts.axis,
-        spanning=_spanning,
+        axis=axis,
+        interval_axis=_interval_axis,
     )
 
 
-def _spanning(rows: Iterable[Any], figure: str, *also: float) -> charts.Axis:
-    """An axis with room for each row's figure and, if it has one, its interval."""
-    values = (TEMPLATES.getitem(row, name) for row in rows for name in (figure, "low", "high"))
-    return charts.axis(figure, [value for value in (*values, *also) if isinstance(value, float)])
-
-
 def _ranked(members: Metrics, scored: Sequence[str]) -> Metrics:
-    """The best on the first scored split first, and last any that did not vote there."""
+    """Sorted by accuracy on the first scored split; those without a score there come last."""
     if not scored:
         return members
     scores = {label: member.get(scored[0], {}) for label, member in members.items()}
@@ -62,60 +64,63 @@ def _ranked(members: Metrics, scored: Sequence[str]) -> Metrics:
     return {label: members[label] for label in ranking}
 
 
-def _curves(members: Metrics) -> dict[str, list[tuple[int, float]]]:
+def _learning_curves(members: Metrics) -> dict[str, list[tuple[int, float]]]:
     """Training loss by epoch, averaged over members that differ only in their seed."""
-    seeds: dict[tuple[str, str], dict[str, list[float]]] = {}
+    by_settings: dict[tuple[str, str], dict[str, list[float]]] = {}
     for label, member in members.items():
         if member.get("losses") and np.isfinite(member["losses"]).all():
-            recipe = analysis.model_of(label), member.get("differs", "")
-            seeds.setdefault(recipe, {})[label] = member["losses"]
+            key = analysis.model_of(label), member.get("differs", "")
+            by_settings.setdefault(key, {})[label] = member["losses"]
     curves = {}
-    for losses in seeds.values():
+    for losses in by_settings.values():
         first, *others = losses
         name = f"{first} and {len(others)} like it" if others else first
-        curves[name] = [(n, np.mean(epoch)) for n, epoch in enumerate(zip(*losses.values()), 1)]
+        curves[name] = list(enumerate(mean_curve(list(losses.values())), 1))
     return curves
 
 
-def _split(outcome: Predictions, weights: Mapping[str, float], scored: bool) -> dict[str, Any]:
+def _split(predictions: Predictions, weights: Mapping[str, float], scored: bool) -> dict[str, Any]:
     """All that the page shows of a split. Unless it is scored, nothing depends on its labels."""
-    index = QuestionIndex(outcome.passages)
-    groups = topics(index)
-    choices = {label: index.choices(vote) for label, vote in outcome.by_system.items()}
+    index = QuestionIndex(predictions.passages)
+    groups = analysis.topics(index)
+    choices = {label: index.choices(system) for label, system in predictions.by_system.items()}
     shown = {
         "agreement": analysis.agreement(choices),
-        "browser": _browser(index, outcome, choices, groups, scored),
+        "browser": _browser(index, predictions, choices, groups, scored),
     }
     if not scored:
         return shown
-    hits = index.is_correct(outcome.ensemble)
+    is_correct = index.is_correct(predictions.ensemble)
     return shown | {
-        "growth": list(enumerate(analysis.growth(index, outcome, weights), 1)),
-        "calibration": analysis.calibration(index, outcome.ensemble),
-        "importance": analysis.importance(index, outcome),
+        "by_size": analysis.accuracy_by_size(index, predictions, weights),
+        "calibration": analysis.calibration(index, predictions.ensemble),
+        "importance": analysis.importance(index, predictions),
         "breakdowns": {
-            topic: analysis.breakdown(index, hits, names) for topic, names in groups.items()
+            topic: analysis.breakdown(index, is_correct, names) for topic, names in groups.items()
         },
     }
 
 
 def _browser(
     index: QuestionIndex,
-    outcome: Predictions,
+    predictions: Predictions,
     choices: Mapping[str, np.ndarray],
     groups: Mapping[str, Sequence[str]],
     scored: bool,
 ) -> dict[str, Any]:
     """The questions for report.js: the most confident errors first, or else the least sure."""
-    chosen = index.choices(outcome.ensemble)
-    confidence = outcome.ensemble[chosen]
+    chosen = index.choices(predictions.ensemble)
+    confidence = predictions.ensemble[chosen]
     order = np.lexsort([-confidence, index.correct[chosen]] if scored else [confidence])
-    shares = _per_mille(outcome.ensemble).tolist()
-    # Both [questions, members]: the position of each member's choice, and how sure it is.
-    votes = np.transpose([choice - index.offsets for choice in choices.values()]).tolist()
-    sureness = _per_mille(
-        [outcome.by_system[label][own] for label, own in choices.items()]
-    ).T.tolist()
+    shares = _per_mille(predictions.ensemble).tolist()
+
+    positions, confidences = [], []  # both [members, questions]
+    for label, choice in choices.items():
+        probabilities = predictions.by_system[label]
+        positions.append(np.where(index.is_tied(probabilities), TIED, choice - index.offsets))
+        confidences.append(_per_mille(probabilities[choice]))
+    votes, vote_shares = np.transpose(positions).tolist(), np.transpose(confidences).tolist()
+
     questions = []
     for number in order:
         (passage, question), first = index.asked[number], index.offsets[number]
@@ -129,17 +134,55 @@ def _browser(
                 "chosen": int(chosen[number] - first),
                 "shares": shares[first : first + len(question.answers)],
                 "votes": votes[number],
-                "sureness": sureness[number],
+                "voteShares": vote_shares[number],
                 **{topic: names[number] for topic, names in groups.items()},
             }
         )
     return {
         "scored": scored,
         "members": list(choices),
-        "passages": [passage.text for passage in outcome.passages],
+        "passages": [passage.text for passage in predictions.passages],
         "questions": questions,
     }
 
 
-def _per_mille(probabilities: np.ndarray | Sequence[np.ndarray]) -> np.ndarray:
-    return np.rint(1000 * np.asarray(probabilities)).astype(int)
+def _per_mille(probabilities: np.ndarray) -> np.ndarray:
+    return np.rint(1000 * probabilities).astype(int)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """An axis of a chart, or the scale of a column of intervals."""
+
+    title: str
+    ticks: list[float]
+    percent: bool
+
+    def place(self, value: float) -> float:
+        """How far along the axis a value is, from 0 to 1."""
+        return round((value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 3)
+
+    def tick_label(self, tick: float) -> str:
+        return f"{100 * tick:g}%" if self.percent else f"{tick:g}"
+
+    def label(self, value: float) -> str:
+        return f"{value:.1%}" if self.percent else f"{round(value, 3):g}"
+
+
+def axis(title: str, values: Collection[float], percent: bool = False) -> Axis:
+    """An axis with round ticks that covers the values. Whole numbers get whole ticks."""
+    low, high = min(values), max(values)
+    finest = 1 if isinstance(low, int) else 0.001
+    smallest_step = max((high - low) / MOST_STEPS, finest)
+    power = 10 ** math.floor(math.log10(smallest_step))
+    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= smallest_step)
+    first, last = math.floor(round(low / step, 6)), math.ceil(round(high / step, 6))
+    if first == last:
+        first, last = (first - 1, last) if first else (0, 1)
+    return Axis(title, [number * step for number in range(first, last + 1)], percent)
+
+
+def _interval_axis(rows: Iterable[Any], figure: str, *also: float) -> Axis:
+    """An axis with room for each row's figure and, if it has one, its interval."""
+    values = (TEMPLATES.getitem(row, name) for row in rows for name in (figure, "low", "high"))
+    return axis(figure, [value for value in (*values, *also) if isinstance(value, float)])

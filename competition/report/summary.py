@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from itertools import zip_longest
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -14,60 +16,88 @@ Metrics = dict[str, Any]
 
 
 def measure(run: Run, seconds: float) -> Metrics:
+    """Score every system, and their ensemble, on each labelled split. docs/runs.md has the keys."""
     systems: dict[str, dict[str, Any]] = {label: {"weight": w} for label, w in run.weights.items()}
+    settings = {member: member.describe()["settings"] for member in run.fitted}
     for member, fits in run.fitted.items():
-        kin = [other.describe()["settings"] for other in run.fitted if other.name == member.name]
+        same_model = [settings[other] for other in run.fitted if other.name == member.name]
         systems[member.label] |= {
-            "differs": spelled(differing(member.describe()["settings"], kin)),
+            "differs": spelled(differing(settings[member], same_model)),
             "seconds": sum(fit.seconds for fit in fits),
-            "losses": np.mean([fit.weights.get("losses", []) for fit in fits], axis=0).tolist(),
+            "losses": mean_curve([fit.weights.get("losses", []) for fit in fits]),
         }
     systems["ensemble"] = {"seconds": seconds}
-    metrics: Metrics = {"scored": [], "systems": systems, "left_out": list(run.left_out)}
-    for split, outcome in run.predictions.items():
-        if not is_labelled(outcome.passages):
+    metrics: Metrics = {
+        "scored": [],
+        "systems": systems,
+        "left_out": list(run.left_out),
+        "passages": {split: len(held.passages) for split, held in run.predictions.items()},
+        "seen": dict(run.settings.get("seen") or {}),
+    }
+    for split, predictions in run.predictions.items():
+        if not is_labelled(predictions.passages):
             continue
         metrics["scored"].append(split)
-        index = QuestionIndex(outcome.passages)
-        for label, probabilities in {**outcome.by_system, "ensemble": outcome.ensemble}.items():
+        index = QuestionIndex(predictions.passages)
+        by_label = {**predictions.by_system, "ensemble": predictions.ensemble}
+        for label, probabilities in by_label.items():
             systems[label][split] = {
                 **asdict(index.score(index.is_correct(probabilities))),
                 "log_loss": index.log_loss(probabilities),
                 "ties": index.ties(probabilities),
             }
-        if outcome.folds is not None:
-            metrics["folds"] = _by_fold(run, outcome, index, outcome.folds[index.offsets])
+        if predictions.folds is not None:
+            metrics["folds"] = _by_fold(run, predictions, index, predictions.folds[index.offsets])
     return metrics
 
 
-def differing(own: Mapping[str, Any], others: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+def mean_curve(curves: Sequence[Sequence[float]]) -> list[float]:
+    """The mean loss in each epoch, over the curves that are long enough to have that epoch."""
+    return [fmean(loss for loss in epoch if loss is not None) for epoch in zip_longest(*curves)]
+
+
+def differing(settings: Mapping[str, Any], others: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """The settings to which one of the others gives another value."""
     return {
         name: value
-        for name, value in own.items()
+        for name, value in settings.items()
         if value is not None and any(other.get(name, value) != value for other in others)
     }
 
 
 def spelled(settings: Mapping[str, Any]) -> str:
+    """The settings as text, such as "dropout=0.25 epochs=3"."""
     return " ".join(
         f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}"
         for name, value in settings.items()
     )
 
 
-def _by_fold(run: Run, outcome: Predictions, index: QuestionIndex, folds: np.ndarray) -> Metrics:
-    """For each model's members together, and for all: accuracy in each fold, then overall."""
-    models = {}
-    for name in dict.fromkeys(member.name for member in run.fitted):
-        members = [member for member in run.fitted if member.name == name]
-        votes = [outcome.by_system[member.label] for member in members]
-        models[name] = np.average(votes, axis=0, weights=[member.weight for member in members])
+def _by_fold(
+    run: Run, predictions: Predictions, index: QuestionIndex, folds: np.ndarray
+) -> Metrics:
+    """The accuracy of each model, outside system and the ensemble, by fold and overall.
+
+    `folds` is [questions]. A fold that has no questions gets None.
+    """
+    models, weights = {member.label: member.name for member in run.fitted}, run.weights
+    labels_by_row: dict[str, list[str]] = {}
+    for label in predictions.by_system:
+        labels_by_row.setdefault(models.get(label, label), []).append(label)
+
+    rows = {}
+    for name, labels in labels_by_row.items():
+        stacked = [predictions.by_system[label] for label in labels]
+        shares = [weights[label] for label in labels]
+        rows[name] = np.average(stacked, axis=0, weights=shares if any(shares) else None)
+    rows["ensemble"] = predictions.ensemble
+
     table = {}
-    for name, probabilities in {**models, "ensemble": outcome.ensemble}.items():
-        hits = index.is_correct(probabilities)
+    for name, probabilities in rows.items():
+        is_correct = index.is_correct(probabilities)
+        counts = zip(np.bincount(folds, is_correct), np.bincount(folds))
         table[name] = {
-            "folds": (np.bincount(folds, hits) / np.bincount(folds)).tolist(),
-            "oof": hits.mean(),
+            "folds": [float(right / total) if total else None for right, total in counts],
+            "oof": float(is_correct.mean()),
         }
     return table

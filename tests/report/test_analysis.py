@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from competition.report import analysis, charts
-from competition.report.topics import question_word
+from competition.report import analysis, html
+from competition.report.analysis import question_word
 from competition.run import Predictions
 from competition.scoring.metrics import QuestionIndex
 from features.records import Answer, Passage, Question
@@ -52,7 +52,7 @@ def test_a_tiny_group_does_not_top_a_breakdown():
     )
 
 
-def test_questions_that_stand_or_fall_with_their_passage_count_as_one():
+def test_questions_that_are_all_right_or_all_wrong_on_a_passage_count_as_one():
     hits = np.array([0, 1] * 10, float)
     (alone,) = analysis.breakdown(QuestionIndex(passages_of(20, 1)), hits, ["all"] * 20)
     (shared,) = analysis.breakdown(QuestionIndex(passages_of(20, 5)), hits.repeat(5), ["all"] * 100)
@@ -66,11 +66,11 @@ def test_calibration():
     assert error == pytest.approx((0.35 + 4 * 0.2) / 5)
 
 
-def test_importance_is_what_muting_loses():
-    passages, full = passages_of(20, 1), for_first_answers([0.8] * 20)
-    muted = {"idle": full, "vital": for_first_answers([0.4] * 5 + [0.8] * 15)}
+def test_importance_is_what_an_ablation_loses():
+    passages, full = passages_of(40, 1), for_first_answers([0.8] * 40)
+    ablated = {"idle": full, "vital": for_first_answers([0.4] * 10 + [0.8] * 30)}
     vital, idle = analysis.importance(
-        QuestionIndex(passages), Predictions(passages, {}, full, None, muted)
+        QuestionIndex(passages), Predictions(passages, {}, full, None, ablated)
     )
     assert (vital.name, vital.accuracy.gain) == ("vital", 0.25)
     assert vital.log_loss.gain == pytest.approx(np.log(2) / 4)
@@ -78,13 +78,24 @@ def test_importance_is_what_muting_loses():
     assert idle.accuracy.gain == idle.log_loss.gain == 0
 
 
-def test_a_crowd_agrees_model_by_model():
+def test_the_agreement_of_many_members_is_averaged_by_model():
     choices = {f"a/{seed}": np.array([0, 2]) for seed in range(20)} | {"b/0": np.array([0, 3])}
     assert analysis.agreement(choices) == {"a": [1, 0.5], "b": [0.5, None]}
 
 
+@pytest.mark.parametrize("order", ["abc", "cba"])
+def test_accuracy_by_size_is_the_mean_over_orders_of_the_members(order):
+    passages = passages_of(3, 1)
+    shares = {"a": [0.9, 0.9, 0.9], "b": [0.0, 0.8, 0.8], "c": [0.8, 0.0, 0.3], "unused": [0.0] * 3}
+    by_system = {label: for_first_answers(shares[label]) for label in [*order, "unused"]}
+    predictions = Predictions(passages, by_system, by_system["a"])
+    weights = {"a": 1, "b": 1, "c": 1, "unused": 0}
+    points = analysis.accuracy_by_size(QuestionIndex(passages), predictions, weights)
+    assert np.allclose(points, [(1, 6 / 9), (2, 5 / 9), (3, 1)])
+
+
 @given(st.lists(st.floats(-50, 50), min_size=1) | st.lists(st.integers(1, 1000), min_size=1))
 def test_an_axis_has_room_for_its_values(values):
-    axis = charts.axis("title", values)
+    axis = html.axis("title", values)
     assert 2 <= len({axis.tick_label(tick) for tick in axis.ticks}) == len(axis.ticks) <= 8
     assert all(0 <= axis.place(value) <= 1 for value in values)

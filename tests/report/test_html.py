@@ -1,4 +1,4 @@
-"""report.html in a real browser, for runs of made-up votes."""
+"""report.html in a real browser, for runs of made-up probabilities."""
 
 import re
 import shutil
@@ -18,6 +18,8 @@ from features.records import Answer, Passage, Question
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 SCENARIOS = ["making tea", "making tea for two", "taking a bath & a nap", MARKUP]
 QUESTIONS = [("Did Ann wait?", "text"), ("Who came in?", "commonsense"), ("Was it A or B?", "text")]
+CLIPPED_TABLES = """[...document.querySelectorAll(".scroll")].filter(
+    (box) => box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth).length"""
 
 
 def passages(count=20, answers=2):
@@ -26,12 +28,17 @@ def passages(count=20, answers=2):
     ]
     asked = [Question(str(n), q, tuple(choices), kind) for n, (q, kind) in enumerate(QUESTIONS)]
     return [
-        Passage(str(n), f"Ann was making tea in room {n}. {MARKUP}", (*asked,), SCENARIOS[n % 4])
+        Passage(
+            str(n),
+            f"Ann was making tea in room {n}. She didn't sit. {MARKUP}",
+            (*asked,),
+            SCENARIOS[n % 4],
+        )
         for n in range(count)
     ]
 
 
-def outcome(asked, labels):
+def predictions(asked, labels):
     index, random = QuestionIndex(asked), np.random.default_rng(0)
     shared = index.correct + random.normal(size=len(index.correct))
 
@@ -39,20 +46,20 @@ def outcome(asked, labels):
         return softmax(shared + random.normal(size=len(shared)), index.questions)
 
     votes = {label: vote() for label in labels}
-    muted = {"word matches": vote(), "negation": vote()}
-    return Predictions(asked, votes, np.mean([*votes.values()], axis=0), None, muted)
+    ablated = {f"feature_group_{number}": vote() for number in range(15)}
+    return Predictions(asked, votes, np.mean([*votes.values()], axis=0), None, ablated)
 
 
 def run(command="submit", labels=("trian/0", "trian/1", "lexical/0"), **splits):
     splits = splits or {"dev": passages(), "test": passages(8)}
-    return Run({"command": command}, {s: outcome(p, labels) for s, p in splits.items()}, {})
+    return Run({"command": command}, {s: predictions(p, labels) for s, p in splits.items()}, {})
 
 
 def cv():
-    found = run("cv", oof=passages(), dev=passages(2), test=unlabelled())
-    oof = found.predictions["oof"]
+    example = run("cv", oof=passages(), dev=passages(2), test=unlabelled())
+    oof = example.predictions["oof"]
     folds = np.arange(len(oof.ensemble)) // 24
-    return replace(found, predictions={**found.predictions, "oof": replace(oof, folds=folds)})
+    return replace(example, predictions={**example.predictions, "oof": replace(oof, folds=folds)})
 
 
 def unlabelled():
@@ -68,15 +75,16 @@ RUNS = {
     "blend": lambda: run("blend", [f"cv-1a2b3c4d/{label}" for label in seeds(5)] + ["outside"]),
     "unlabelled": lambda: run("predict", test=unlabelled()),
     "one member": lambda: run(labels=["4lang/0"]),
+    "nine members": lambda: run(labels=seeds(9), dev=passages(), test=passages(8)),
     "18 members": lambda: run(labels=seeds(18)),
     "100 members": lambda: run(labels=seeds(100), test=passages(6)),
     "five answers": lambda: run(test=passages(answers=5)),
 }
 
 
-def measured(found):
+def measured(example):
     """The run's metrics, as if each TriAN had been trained."""
-    metrics = measure(found, 61)
+    metrics = measure(example, 61)
     for number, (label, system) in enumerate(metrics["systems"].items()):
         if "trian" in label:
             differs = ["", "dropout=0.25 passage_lstm=False vectors=both"][number % 2]
@@ -94,17 +102,22 @@ def tab():
 
 @pytest.fixture
 def show(tab, tmp_path):
-    def show(found, metrics=None):
+    def show(example, metrics=None):
         path = tmp_path / "report.html"
-        path.write_text(render(found, metrics or measured(found)), encoding="utf-8")
+        path.write_text(render(example, metrics or measured(example)), encoding="utf-8")
         tab.set_viewport_size({"width": 1280, "height": 900})
         tab.goto(path.as_uri())
         return tab
 
+    def note(problem):
+        trouble.append(problem)
+
     trouble = []
-    tab.on("pageerror", lambda error: trouble.append(error))
-    tab.on("requestfailed", lambda request: trouble.append(request.url))
+    for event in "pageerror", "requestfailed":
+        tab.on(event, note)
     yield show
+    for event in "pageerror", "requestfailed":
+        tab.remove_listener(event, note)
     assert trouble == []
 
 
@@ -118,18 +131,19 @@ def tags(page, position):
 
 @pytest.mark.parametrize("name", RUNS)
 def test_every_kind_of_run_is_readable_at_every_width(show, name):
-    found = RUNS[name]()
-    page = show(found)
-    members = len(found.predictions["test"].by_system)
+    example = RUNS[name]()
+    page = show(example)
+    members = len(example.predictions["test"].by_system)
     assert page.locator("#leaderboard .label").count() == members + (members > 1)
-    for split in found.predictions:
+    for split in example.predictions:
         page.click(f"nav [data-split={split}]")
         expect(page.locator(f"#{split}")).not_to_have_attribute("hidden", "")
         page.locator("summary").first.click()
-        for width in 400, 640, 1280:
+        for width in 390, 768, 820, 1280:
             page.set_viewport_size({"width": width, "height": 900})
             assert page.evaluate("document.documentElement.scrollWidth") == width
             assert page.locator("li > :nth-child(2)").first.bounding_box()["height"] < 50
+            assert page.evaluate(CLIPPED_TABLES) == 0
         assert not {"nan", "nan%", "NaN%", "None", "undefined"} & {*page.inner_text("body").split()}
 
 
@@ -176,10 +190,10 @@ def test_names_and_ids_are_searched_exactly_and_other_words_are_marked(show):
 
 
 def test_errors_come_first_and_can_be_shown_alone(show):
-    found = run()
-    score = measured(found)["systems"]["ensemble"]["dev"]
+    example = run()
+    score = measured(example)["systems"]["ensemble"]["dev"]
     errors = score["total"] - score["right"]
-    page = show(found)
+    page = show(example)
     assert page.inner_text("#errors") == f"({errors})"
     assert page.locator(f"article:nth-child(-n+{errors}) .wrong").count() == errors
     page.check("[name=errors]")
@@ -217,6 +231,132 @@ def test_a_narrow_vote_counts_for_one_answer(show):
     assert voters == [["b/0 90.0%"], ["a/0 50.4%"]]
 
 
+def test_a_tied_member_votes_for_no_answer(show):
+    votes = {"a/0": np.full(6, 0.5), "b/0": np.tile([0.9, 0.1], 3)}
+    test = Predictions(passages(1), votes, np.mean([*votes.values()], axis=0))
+    first = show(Run({"command": "submit"}, {"test": test}, {})).locator("article").first
+    assert first.locator(".tally").all_inner_texts() == ["1 of 2 members"]
+    assert first.locator(".tied").inner_text() == "Tied between answers: a/0"
+
+
+def test_a_shared_address_gives_the_same_view(show):
+    page = show(run())
+    page.select_option("[name=type]", "text")
+    page.locator("summary").nth(12).click()
+    expect(page).to_have_url(re.compile("open="))
+    address, opened = page.url, page.inner_text("details[open] summary")
+    page.goto("about:blank")
+    page.goto(address)
+    expect_count(page, "40 of 60")
+    assert page.locator("details[open] summary").all_inner_texts() == [opened]
+    expect(page.locator("details[open] .passage")).to_be_in_viewport()
+
+    page.goto(address.partition("&open")[0])  # as if pasted into the same window
+    expect(page.locator("details[open]")).to_have_count(0)
+    expect(page.locator("[name=type]")).to_be_in_viewport()
+
+
+def test_back_returns_to_the_breakdown(show):
+    page = show(run())
+    link = page.locator("#dev").get_by_role("link", name="yes/no")
+    link.click()
+    expect(link).not_to_be_in_viewport()
+    page.go_back()
+    expect_count(page, "60 of 60")
+    expect(link).to_be_in_viewport()
+    expect(link).to_be_focused()
+
+
+@pytest.mark.parametrize("between", ["ControlOrMeta+a", "Enter" + " Backspace" * 4])
+def test_back_returns_to_the_previous_search(show, between):
+    page = show(run())
+    search = page.locator("[name=search]")
+    search.press_sequentially("wait")
+    for key in between.split():
+        search.press(key)
+    search.press_sequentially("came")
+    page.go_back()
+    expect(search).to_have_value("wait")
+    page.go_back()
+    expect(search).to_have_value("")
+
+
+def test_filters_stay_when_the_split_changes(show):
+    page = show(run(dev=passages(), test=unlabelled()))
+    page.fill("[name=search]", "wait")
+    page.select_option("[name=scenario]", "making tea")
+    page.click("nav [data-split=test]")
+    expect_count(page, "20 of 60")
+    assert "This split has no scenario" in page.inner_text("#count")
+    page.click("nav [data-split=dev]")
+    expect_count(page, "5 of 60")
+    page.click("#clear")
+    expect_count(page, "60 of 60")
+
+
+def test_a_long_table_says_how_many_rows_it_has(show):
+    page = show(run(labels=seeds(25), test=passages(2)))
+    expect(page.locator("#leaderboard tbody tr:visible")).to_have_count(20)
+    page.get_by_label("Show all 25 rows").check()
+    expect(page.locator("#leaderboard tbody tr:visible")).to_have_count(25)
+
+
+def test_the_ensemble_size_chart_starts_at_the_mean_member(show):
+    submitted = run()
+    *members, _ = measured(submitted)["systems"].values()
+    mean = np.mean([member["dev"]["accuracy"] for member in members])
+    chart = show(submitted).locator("#dev .card", has_text="Ensemble size")
+    assert chart.locator("circle title").first.text_content() == f"accuracy: {mean:.1%} at 1"
+
+
+def test_the_first_tab_stop_skips_to_the_search_and_focus_is_visible(show):
+    page = show(run())
+    page.keyboard.press("Tab")
+    expect(page.locator(":focus")).to_have_text("Skip to the questions")
+    page.keyboard.press("Enter")
+    expect(page.locator("[name=search]")).to_be_focused()
+    is_visible = """() => {
+        const focused = document.activeElement, box = focused.getClientRects()[0];
+        const topmost = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+        return focused.contains(topmost) && getComputedStyle(focused).outlineStyle !== "none";
+    }"""
+    for _ in range(8):  # back through the breakdowns
+        page.keyboard.press("Shift+Tab")
+        assert page.evaluate(is_visible)
+
+
+def test_searches_as_people_type_them(show):
+    page = show(run())
+    for search, count in ("didn’t", 60), ("12, 2", 1), ("taking a", 15), ("“room  7.”", 3):
+        page.fill("[name=search]", search)
+        expect_count(page, f"{count} of 60")
+
+
+def test_a_search_without_results_says_why(show):
+    page = show(run())
+    page.fill("[name=search]", "zebra")
+    expect(page.locator("#count")).to_contain_text("Try fewer words")
+    page.fill("[name=search]", "wait")
+    page.select_option("[name=type]", "commonsense")
+    expect(page.locator("#count")).to_contain_text("finds 20, but the other filters hide them")
+
+
+def test_scores_name_their_split_and_any_overlap_with_training(show):
+    page = show(replace(run(), settings={"command": "predict", "seen": {"test": 6}}))
+    titles = page.locator("#leaderboard th").all_inner_texts()
+    assert {"dev", "dev log loss", "test*"} <= set(titles)
+    assert "test accuracy*" in page.inner_text("header")
+    assert page.inner_text(".warning").startswith("* 6 of the 8 test passages were in the training")
+
+
+def test_an_outside_system_alone_has_no_time_and_no_ensemble_row(show):
+    alone = run("add", ["bert"], oof=passages())
+    page = show(alone, measure(alone, 1))
+    assert page.inner_text("h1") == "bert"
+    assert page.locator("#leaderboard .label").all_inner_texts() == ["bert"]
+    assert not {"time", "member"} & {*page.locator("#leaderboard th").all_inner_texts()}
+
+
 def test_markup_stays_text(show):
     page = show(run())
     assert MARKUP in page.locator(".passage").first.text_content()
@@ -226,11 +366,11 @@ def test_markup_stays_text(show):
 
 
 def test_the_page_does_not_depend_on_the_labels_of_an_unscored_split():
-    found = run()
-    metrics = measured(found) | {"scored": ["dev"]}
-    test = replace(found.predictions["test"], passages=[p.unlabelled() for p in passages(8)])
-    blind = replace(found, predictions={**found.predictions, "test": test})
-    assert render(found, metrics) == render(blind, metrics)
+    example = run()
+    metrics = measured(example) | {"scored": ["dev"]}
+    test = replace(example.predictions["test"], passages=[p.unlabelled() for p in passages(8)])
+    blind = replace(example, predictions={**example.predictions, "test": test})
+    assert render(example, metrics) == render(blind, metrics)
 
 
 def test_a_run_without_questions_lists_its_members(show):

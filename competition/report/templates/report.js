@@ -1,11 +1,17 @@
-// The address holds the whole view, as in #split=dev&type=commonsense&errors=on.
+// The address holds the whole view, as in #split=dev&type=commonsense&errors=on&open=12,4.
 // Users' text enters the page only as text nodes.
-const PAGE = 25;
+const PAGE = 25; // questions
+const TIED = -1; // in place of a member's choice
+const PAUSE = 1000; // milliseconds; an edit after a longer pause starts a new search
 const find = (selector) => document.querySelector(selector);
 const form = find("form");
 const menus = [...form.querySelectorAll("select")];
 const tabs = [...document.querySelectorAll("nav a")];
-let tab, data, topics, matches, highlight, typing;
+const breakdownLinks = [...document.querySelectorAll(".split a")];
+let view; // the address, as URLSearchParams
+let tab, data, topics; // of the split that is shown
+let matches, highlight; // of the filters and the search
+let lastKeystroke = null; // its time, while a search is being typed
 
 const percent = (perMille) => `${(perMille / 10).toFixed(1)}%`;
 const number = (count) => count.toLocaleString("en");
@@ -28,7 +34,7 @@ function answer(question, position) {
   const [right, chosen] = [position === question.right, position === question.chosen];
   const [style, sign] = right ? ["right", "✓"] : !chosen ? ["", ""] : data.scored ? ["wrong", "✗"] : ["", "→"];
   const voters = data.members.flatMap((member, i) =>
-    question.votes[i] === position ? [element("span", "vote", `${member} ${percent(question.sureness[i])}`)] : []);
+    question.votes[i] === position ? [element("span", "vote", `${member} ${percent(question.voteShares[i])}`)] : []);
   const tally = element("span", "tally", `${voters.length} of ${data.members.length} members`);
   const row = element("li", `${style} ${chosen ? "chosen" : ""}`,
     element("span", "sign", sign),
@@ -40,14 +46,29 @@ function answer(question, position) {
 }
 
 function article(question) {
-  const tags = [question.id, ...topics.map((topic) => question[topic])].map((tag) => element("span", "tag", tag));
+  const tags = ["id", ...topics].map((key) =>
+    element("span", "tag", key === "scenario" ? marked(question[key]) : question[key]));
   const passage = element("p", "passage", marked(data.passages[question.passage] || "There is no passage."));
   const details = element("details", "", element("summary", "", marked(question.text), " ", ...tags), passage);
   const answers = question.answers.map((_, position) => answer(question, position));
   const node = element("article", "", details, element("ul", "", ...answers));
-  // The passage opens when nothing else shows why the question was found.
+  const tied = data.members.filter((_, i) => question.votes[i] === TIED);
+  if (tied.length) node.append(element("p", "tied muted", `Tied between answers: ${tied.join(", ")}`));
+
+  // The passage starts open when nothing else shows why the question was found.
   const marks = node.querySelectorAll("mark").length;
-  details.open = marks > 0 && marks === passage.querySelectorAll("mark").length;
+  const startsOpen = marks > 0 && marks === passage.querySelectorAll("mark").length;
+  const key = startsOpen ? "closed" : "open"; // the address lists only what the reader changed
+  const isListed = () => view.getAll(key).includes(question.id);
+  details.open = startsOpen !== isListed();
+  details.ontoggle = () => {
+    const changed = details.open !== startsOpen;
+    if (!details.isConnected || changed === isListed()) return;
+    if (changed) view.append(key, question.id);
+    else view.delete(key, question.id);
+    history.replaceState({}, "", `#${view}`);
+  };
+  node.dataset.id = question.id;
   return node;
 }
 
@@ -61,38 +82,63 @@ function showUpTo(count) {
 
 // Filtering
 
+// Phones and word processors curl quotation marks, and people type ids as "12, 4".
+const normalised = (text) => text.trim().toLowerCase().replace(/[‘’ʼ]/g, "'").replace(/[“”]/g, '"');
+const asName = (text) => normalised(text).replace(/\s*,\s*/g, ",");
+
+// A regular expression for a word or phrase, with any apostrophe and any spacing.
+function pattern(term) {
+  return term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+").replace(/'/g, "['‘’ʼ]");
+}
+
 // A test for questions. An id or a group's whole name is exact; other words are free text.
 function searcher(search) {
-  const wanted = search.trim().toLowerCase();
-  const isNamed = (question) => ["id", ...topics].some((key) => question[key].toLowerCase() === wanted);
-  const terms = [...wanted.matchAll(/"([^"]+)"|[^\s"]+/g)].map(([word, phrase]) =>
-    (phrase ?? word).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   highlight = null;
+  const terms = [...normalised(search).matchAll(/"([^"]+)"|[^\s"]+/g)].map(([word, phrase]) => pattern(phrase ?? word));
   if (!terms.length) return () => true;
+
+  const name = asName(search);
+  const isNamed = (question) => question.names.includes(name);
   if (data.questions.some(isNamed)) return isNamed;
+
   highlight = new RegExp(`(${terms.sort((a, b) => b.length - a.length).join("|")})`, "i");
   const tests = terms.map((term) => {
-    const pattern = new RegExp(term, "i");
-    const has = (text) => pattern.test(text);
+    const expression = new RegExp(term, "i");
+    const has = (text) => expression.test(text);
     const inPassage = data.passages.map(has);
-    return (question) => inPassage[question.passage] || has(question.text) || question.answers.some(has);
+    return (question) =>
+      inPassage[question.passage] || has(question.text) || question.answers.some(has) || has(question.scenario ?? "");
   });
   return (question) => tests.every((test) => test(question));
 }
 
 function filter() {
-  const chosen = menus.filter((menu) => menu.value).map((menu) => [menu.name, menu.value]);
-  const found = data.questions
-    .filter(searcher(form.search.value))
-    .filter((question) => chosen.every(([topic, name]) => question[topic] === name));
-  const errors = found.filter(isError);
-  matches = form.errors.checked ? errors : found;
+  const chosen = topics.filter((topic) => view.get(topic));
+  const searched = data.questions.filter(searcher(view.get("search") ?? ""));
+  const filtered = searched.filter((question) => chosen.every((topic) => question[topic] === view.get(topic)));
+  const errors = filtered.filter(isError);
+  matches = form.errors.checked ? errors : filtered;
   find("#errors").textContent = `(${number(errors.length)})`;
-  find("#count").textContent =
-    `${number(matches.length)} of ${number(data.questions.length)} questions. Open one to read its passage.`;
+  const count = `${number(matches.length)} of ${number(data.questions.length)} questions.`;
+  find("#count").textContent = [count, advice(searched.length), ...ignoredFilters()].join(" ");
 }
 
-// Keeping the page and its address in step
+function advice(searchedCount) {
+  if (matches.length) return "Open one to read its passage.";
+  if (!searchedCount) return "No question has all of these words. Try fewer words, or part of a word.";
+  if (view.get("search")) return `The search finds ${number(searchedCount)}, but the other filters hide them.`;
+  return "No question passes all of these filters.";
+}
+
+// A filter stays in the address while a split that cannot apply it is shown.
+function ignoredFilters() {
+  const unknown = menus.map((menu) => menu.name).filter((topic) => view.get(topic) && !topics.includes(topic));
+  const notes = unknown.map((topic) => `This split has no ${topic}, so that filter is not applied.`);
+  if (view.has("errors") && !data.scored) notes.push("This split is not scored, so it has no errors to show.");
+  return notes;
+}
+
+// Showing the view that the address describes
 
 function openSplit(wanted) {
   tab = wanted;
@@ -102,6 +148,7 @@ function openSplit(wanted) {
   }
   data = JSON.parse(find(`#${tab.dataset.split} script`).textContent);
   topics = menus.map((menu) => menu.name).filter((topic) => topic in data.questions[0]);
+  for (const question of data.questions) question.names = ["id", ...topics].map((key) => asName(question[key]));
   for (const menu of menus) {
     const known = topics.includes(menu.name);
     const names = new Set(known ? data.questions.map((question) => question[menu.name]) : []);
@@ -110,52 +157,101 @@ function openSplit(wanted) {
     menu.parentNode.hidden = !known;
   }
   form.errors.parentNode.hidden = !data.scored;
-  find("#clear").href = tab.hash;
   find("#heading").textContent =
     `The ${tab.textContent} questions, ${data.scored ? "most confident errors" : "least sure"} first`;
 }
 
-function address(extra = {}) {
-  const filters = [...new FormData(form)].filter(([, value]) => value);
-  return `#${new URLSearchParams({ split: tab.dataset.split, ...Object.fromEntries(filters), ...extra })}`;
+// The current filters with some changes; an empty value removes one.
+function address(changes) {
+  const names = ["search", ...menus.map((menu) => menu.name), "errors"];
+  const current = Object.fromEntries(names.map((name) => [name, view.get(name)]));
+  const values = Object.entries({ split: tab.dataset.split, ...current, ...changes });
+  return `#${new URLSearchParams(values.filter(([, value]) => value))}`;
 }
 
 function showAddress() {
-  const view = new URLSearchParams(location.hash.slice(1));
+  view = new URLSearchParams(location.hash.slice(1));
   const wanted = tabs.find((other) => other.dataset.split === view.get("split")) ?? tabs[0];
   if (wanted !== tab) openSplit(wanted);
-  for (const field of [form.search, ...menus]) field.value = view.get(field.name) ?? "";
-  for (const menu of menus) menu.value ||= ""; // "all", if this split lacks the name
-  form.errors.checked = data.scored && view.has("errors");
-  showForm(Number(view.get("shown")) || PAGE);
-  typing = false;
-}
+  view.set("split", tab.dataset.split);
 
-function showForm(count) {
+  const search = view.get("search") ?? "";
+  if (form.search.value !== search) form.search.value = search;
+  for (const menu of menus) {
+    const name = view.get(menu.name) ?? "";
+    menu.value = name;
+    if (menu.value !== name) menu.add(new Option(name, name, false, true)); // not in this split
+  }
+  form.errors.checked = data.scored && view.has("errors");
+  for (const other of tabs) other.href = address({ split: other.dataset.split });
+  find("#clear").href = `#split=${tab.dataset.split}`;
+  find("#clear").hidden = address() === find("#clear").hash;
+
   filter();
   find("#questions").replaceChildren();
-  find("#clear").hidden = address() === tab.hash;
-  showUpTo(count);
+  showUpTo(Number(view.get("shown")) || PAGE);
 }
 
-form.oninput = ({ target }) => {
-  // A search is one step of the history, however many letters it has.
-  history[typing && target === form.search ? "replaceState" : "pushState"](null, "", address());
-  typing = target === form.search;
-  showForm(PAGE);
+// History. Entries that this page has shown have a state, and the browser restores their scrolling.
+
+function visit(hash, method = "pushState") {
+  history[method]({}, "", hash);
+  lastKeystroke = null;
+  showAddress();
+}
+
+function showHistoryEntry() {
+  lastKeystroke = null;
+  showAddress();
+  if (history.state) {
+    breakdownLinks[history.state.link]?.focus({ preventScroll: true });
+    return;
+  }
+  // A typed or shared address: go to the questions if it says anything about them.
+  history.replaceState({}, "", `#${view}`);
+  if ([...view.keys()].every((key) => key === "split")) return;
+  find("#browser").scrollIntoView();
+  const lastOpened = view.getAll("open").at(-1);
+  [...find("#questions").children].find((node) => node.dataset.id === lastOpened)?.scrollIntoView({ block: "nearest" });
+}
+
+// Typing on, or correcting a letter at once, stays in one history entry, so Back skips it.
+function continuesSearch(time) {
+  if (lastKeystroke === null) return false;
+  const [before, now] = [view.get("search") ?? "", form.search.value];
+  const isCorrection = Math.abs(now.length - before.length) === 1 && time - lastKeystroke < PAUSE;
+  return now.startsWith(before) || isCorrection;
+}
+
+form.oninput = ({ target, timeStamp }) => {
+  const value = target === form.errors ? target.checked && "on" : target.value;
+  const isSearch = target === form.search;
+  visit(address({ [target.name]: value }), isSearch && continuesSearch(timeStamp) ? "replaceState" : "pushState");
+  if (isSearch) lastKeystroke = timeStamp;
 };
+form.search.onchange = () => (lastKeystroke = null); // Enter, or leaving the box
 form.onsubmit = (event) => event.preventDefault();
+
+find("#skip").onclick = () => {
+  find("#browser").scrollIntoView();
+  form.search.focus();
+};
 find("#more").onclick = () => {
   const shown = find("#questions").childElementCount + PAGE;
-  history.replaceState(null, "", address({ shown }));
+  view.set("shown", shown);
+  history.replaceState({}, "", `#${view}`);
   showUpTo(shown)[0].querySelector("summary").focus();
 };
-for (const link of document.querySelectorAll(".split a")) {
-  link.onclick = () => {
-    find("#browser").scrollIntoView();
-    find("#heading").focus();
-  };
-}
-window.onhashchange = showAddress;
-showAddress();
-if (!location.hash) history.replaceState(null, "", address());
+document.onclick = (event) => {
+  const link = event.target.closest("a");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return; // these open a new window
+  event.preventDefault();
+  const position = breakdownLinks.indexOf(link);
+  history.replaceState({ link: position }, "");
+  visit(link.hash);
+  if (position < 0) return;
+  find("#browser").scrollIntoView();
+  find("#heading").focus();
+};
+window.onpopstate = showHistoryEntry;
+showHistoryEntry();
