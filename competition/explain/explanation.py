@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
 
-from competition.explain.graph_support import Claim
+from competition.scoring.metrics import TIE
+from features import fourlang
+from features.fourlang import Edge
 from features.runtime.errors import UserError, printable
 
 NOTICEABLE = 0.01  # a smaller change of probability does not matter
@@ -20,6 +23,31 @@ class Effect(NamedTuple):
 
     text: str
     weight: float
+
+
+@dataclass(frozen=True)
+class AnswerGraph:
+    """The 4lang graph of a question merged with one answer, compared with the passage's graph."""
+
+    edges: frozenset[Edge]  # before expansion
+    stated: frozenset[Edge]  # those of them that the passage has before expansion
+    implied: frozenset[Edge]  # the other edges that the two share once definitions expand both
+    support: float  # the share of its expanded edges that are stated or implied
+
+
+def answer_graphs(passage: str, question: str, answers: list[str]) -> list[AnswerGraph]:
+    """A graph for each answer. This loads spaCy, so call it in a worker."""
+    premise = fourlang.graph(passage)
+    expanded_premise = fourlang.expanded(premise)
+    graphs = []
+    for answer in answers:
+        hypothesis = fourlang.merged(question, answer)
+        expanded_hypothesis = fourlang.expanded(hypothesis)
+        stated = hypothesis.edges & premise.edges
+        implied = (expanded_hypothesis.edges & expanded_premise.edges) - stated
+        support = fourlang.support(expanded_premise, expanded_hypothesis)
+        graphs.append(AnswerGraph(hypothesis.edges, stated, implied, support))
+    return graphs
 
 
 @dataclass(frozen=True)
@@ -37,7 +65,7 @@ class Explanation:
     choices: dict[str, int]
     sentences: list[Effect]  # in the passage's order
     groups: list[Effect]
-    find_claims: Callable[[], list[Claim]] = field(compare=False, repr=False)
+    find_claims: Callable[[], list[AnswerGraph]] = field(compare=False, repr=False)
 
     @property
     def evidence(self) -> list[Effect]:
@@ -49,11 +77,12 @@ class Explanation:
         return _strongest(self.groups)[:MOST_GROUPS]
 
     @cached_property
-    def claims(self) -> list[Claim]:
+    def claims(self) -> list[AnswerGraph]:
         """Each answer's 4lang graph, built when first wanted."""
         return self.find_claims()
 
     def title(self, position: int) -> str:
+        """An answer's text, with whether it was chosen and whether it is right."""
         notes = {"chosen": position == self.choice, "right": position == self.right}
         note = ", ".join(name for name, holds in notes.items() if holds)
         return printable(self.answers[position]) + (f" ({note})" if note else "")
@@ -69,9 +98,11 @@ class Explanation:
         return "\n".join(text for text, _ in lines(self))
 
     def _repr_html_(self) -> str:
-        from competition.report.html import TEMPLATES
+        import jinja2
 
-        return TEMPLATES.get_template("explanation.html").render(found=self)
+        source = resources.files("competition.explain") / "explanation.html"
+        template = jinja2.Template(source.read_text("utf-8"), autoescape=True, trim_blocks=True)
+        return template.render(explanation=self)
 
 
 def check_picture(path: Path) -> None:
@@ -84,46 +115,55 @@ def _strongest(effects: Iterable[Effect]) -> list[Effect]:
     return sorted(noticeable, key=lambda effect: -abs(effect.weight))
 
 
-def lines(found: Explanation) -> Iterator[Line]:
-    if found.passage:
-        yield f"{printable(found.passage)}\n", ""
-    yield printable(found.question), "bold"
-    for position, probability in enumerate(found.probabilities):
-        yield f"{probability:8.1%}  {found.title(position)}", ""
+def lines(explanation: Explanation) -> Iterator[Line]:
+    """The explanation as it is printed."""
+    if explanation.passage:
+        yield f"{printable(explanation.passage)}\n", ""
+    yield printable(explanation.question), "bold"
+    for position, probability in enumerate(explanation.probabilities):
+        yield f"{probability:8.1%}  {explanation.title(position)}", ""
 
     yield "\nEvidence", "bold"
-    absent = "No single sentence matters: taking one away moves the choice by under a point."
-    yield from _effects(found.evidence, "each sentence", absent)
+    absent = "No single sentence matters: removing one moves the choice by under a point."
+    yield from _effects(explanation.evidence, "each sentence", absent)
     yield "\nWithout the passage", "bold"
-    for answer, probability in zip(found.answers, found.without_passage):
+    for answer, probability in zip(explanation.answers, explanation.without_passage):
         yield f"{probability:8.1%}  {printable(answer)}", ""
-    if found.groups:
+    if explanation.groups:
         yield "\nFeature groups", "bold"
-        yield from _effects(found.leading_groups, "each group", "No single group matters.")
+        yield from _effects(explanation.leading_groups, "each group", "No single group matters.")
 
     yield "\nVotes", "bold"
-    width = max(len(printable(label)) for label in found.votes)
-    for label, choice in found.choices.items():
-        vote = f"{found.votes[label][choice]:8.1%}  {printable(label):{width}}"
-        yield f"{vote}  {printable(found.answers[choice])}", "" if choice == found.choice else "red"
+    width = max(len(printable(label)) for label in explanation.votes)
+    for label, choice in explanation.choices.items():
+        vote = f"{explanation.votes[label][choice]:8.1%}  {printable(label):{width}}"
+        if _is_tied(explanation.votes[label]):
+            yield f"{vote}  (tied)", "dim"
+        else:
+            style = "" if choice == explanation.choice else "red"
+            yield f"{vote}  {printable(explanation.answers[choice])}", style
 
     yield "\n4lang graphs", "bold"
     yield "  + marks an edge that the passage states, and ~ one that definitions support.", "dim"
-    for answer, claim in zip(found.answers, found.claims):
-        yield f"  {printable(answer)}: support {claim.support:.2f}", ""
-        yield from _edges(claim)
+    for answer, graph in zip(explanation.answers, explanation.claims):
+        yield f"  {printable(answer)}: support {graph.support:.2f}", ""
+        yield from _edges(graph)
+
+
+def _is_tied(probabilities: list[float]) -> bool:
+    return sum(probability >= max(probabilities) - TIE for probability in probabilities) > 1
 
 
 def _effects(effects: list[Effect], what: str, absent: str) -> Iterator[Line]:
-    present = f"The points of probability that the chosen answer loses without {what}."
-    yield (f"  {present}", "dim") if effects else (f"  {absent}", "")
+    caption = f"The points of probability that the chosen answer loses without {what}."
+    yield (f"  {caption}", "dim") if effects else (f"  {absent}", "")
     for text, weight in effects:
         yield f"{100 * weight:+8.1f}  {printable(text)}", "green" if weight > 0 else "red"
 
 
-def _edges(claim: Claim) -> Iterator[Line]:
-    for edge in sorted(claim.edges):
-        mark = "+" if edge in claim.stated else "~" if edge in claim.implied else " "
+def _edges(graph: AnswerGraph) -> Iterator[Line]:
+    for edge in sorted(graph.edges):
+        mark = "+" if edge in graph.stated else "~" if edge in graph.implied else " "
         yield f"    {mark} {printable(str(edge))}", "dim" if mark == " " else "green"
-    if added := sorted(claim.implied - claim.edges):
+    if added := sorted(graph.implied - graph.edges):
         yield f"    ~ {printable(', '.join(map(str, added)))}", "blue"

@@ -7,8 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from competition.explain.explanation import Effect, Explanation
-from competition.explain.graph_support import claims
+from competition.explain.explanation import Effect, Explanation, answer_graphs
 from competition.run import Predictions
 from competition.scoring.metrics import QuestionIndex
 from competition.training.engine import Engine
@@ -52,7 +51,7 @@ def explain(consult: Consult, engine: Engine, passage: Passage, number: int = 0)
         },
         sentences=[effect(piece.strip(), rest) for piece, rest in zip(pieces, without_each)],
         groups=[effect(name, muted) for name, muted in whole.ablations.items()],
-        find_claims=partial(engine.compute, claims, passage.text, question.text, answers),
+        find_claims=partial(engine.compute, answer_graphs, passage.text, question.text, answers),
     )
 
 

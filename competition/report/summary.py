@@ -1,6 +1,6 @@
 """A run's scores and times: the content of metrics.json."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from itertools import zip_longest
 from statistics import fmean
@@ -51,7 +51,7 @@ def measure(run: Run, seconds: float) -> Metrics:
     return metrics
 
 
-def mean_curve(curves: Sequence[Sequence[float]]) -> list[float]:
+def mean_curve(curves: Iterable[Iterable[float]]) -> list[float]:
     """The mean loss in each epoch, over the curves that are long enough to have that epoch."""
     return [fmean(loss for loss in epoch if loss is not None) for epoch in zip_longest(*curves)]
 

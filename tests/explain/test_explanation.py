@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -75,6 +76,11 @@ def test_it_says_so_if_no_sentence_matters(ensemble, tmp_path):
     why.draw(tmp_path / "why.png")
     assert (tmp_path / "why.png").read_bytes().startswith(b"\x89PNG")
     assert ensemble.explain("", *ASKED[1:]).sentences == []
+
+
+def test_a_tied_member_is_not_shown_as_voting(ensemble):
+    why = replace(ensemble.explain(*ASKED), votes={"a/0": [0.5, 0.5]}, choices={"a/0": 1})
+    assert "50.0%  a/0  (tied)" in str(why)
 
 
 def test_a_long_passage_is_taken_in_runs_of_sentences(ensemble):
