@@ -1,12 +1,25 @@
 """The papers' tables: each row's settings and published accuracy, and what the rows claim."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
-WH_QUESTIONS = "training wh-questions"  # a fair split only for a model whose choices learn nothing
-# By model, the settings that docs/papers.md was measured with, where its defaults are others.
+from features.records import Passage, Question
+
+Pairs = Sequence[tuple[int, int]]  # of row numbers, from 1: (with the change, without it)
+
+WH_QUESTIONS = "training wh-questions"  # a fair split only for a model that learns no choices
+# By split, the `content_digest` of the questions that the papers used.
+MCSCRIPT_DIGESTS = {
+    "train": "ff10358faf09317e",
+    WH_QUESTIONS: "0b56958e7a62229a",
+    "dev": "4ece1e02ba66b718",
+    "test": "7f7c73b2cb03ad40",
+}
+# By model, settings that keep a table the same when the model's defaults change.
 RECIPES: Mapping[str, Mapping[str, Any]] = {
     "trian": {
         "siblings": True,
@@ -28,6 +41,8 @@ RECIPES: Mapping[str, Mapping[str, Any]] = {
 
 @dataclass(frozen=True)
 class Row:
+    """One system of a table."""
+
     title: str
     model: str
     settings: Mapping[str, Any]
@@ -36,22 +51,27 @@ class Row:
 
 @dataclass(frozen=True)
 class Claim:
+    """A gain that a paper reports, between some pairs of rows."""
+
     title: str
-    pairs: Sequence[tuple[int, int]]  # of rows, from 1: (with, without)
+    pairs: Pairs
     size: float | None = None  # in points, where the paper's words give it
     denied: bool = False  # the claim is that there is no gain of that size
 
 
 @dataclass(frozen=True)
 class Table:
+    """One table of a paper, and how to train its rows."""
+
     rows: Sequence[Row]
     claims: Sequence[Claim]
+    controls: Mapping[str, Pairs] = field(default_factory=dict)  # our comparisons, not the paper's
     seeds: int = 3
     pretrained: bool = False
     ensembled: bool = False
     by_epoch: bool = False  # the paper chose on dev, so dev's best epoch is shown too
 
-    def claimed(self, claim: Claim, pairs: Sequence[tuple[int, int]], split: str) -> float:
+    def claimed(self, claim: Claim, pairs: Pairs, split: str) -> float:
         """The size of the claim in points: as stated, or as these rows of the paper show it."""
         if claim.size is not None:
             return claim.size
@@ -60,14 +80,29 @@ class Table:
         return max(0, fmean(gains or [0]))
 
 
+def is_mcscript(split: str, questions: Iterable[tuple[Passage, Question]]) -> bool:
+    """Whether these are the questions of MCScript's split, whichever file they were read from."""
+    return content_digest(questions) == MCSCRIPT_DIGESTS[split]
+
+
+def content_digest(questions: Iterable[tuple[Passage, Question]]) -> str:
+    """A hash of the texts and labels. Ids, white space and order do not change it."""
+    rows = []
+    for passage, question in questions:
+        answers = sorted((answer.text.split(), bool(answer.correct)) for answer in question.answers)
+        rows.append(json.dumps([passage.text.split(), question.text.split(), answers]))
+    return hashlib.sha256("".join(sorted(rows)).encode()).hexdigest()[:16]
+
+
 def _zmu(framework: str, augment: bool, *paper: float, vectors: str = "word2vec") -> Row:
-    words = {"word2vec": "", "both": ", both vector sets", "glove": ", GloVe alone"}[vectors]
-    title = framework + ", augmented" * augment + words
+    suffix = {"word2vec": "", "both": ", both vector sets", "glove": ", GloVe alone"}[vectors]
+    title = framework + (", augmented" if augment else "") + suffix
     settings = {"augment": augment, "vectors": vectors}
     return Row(title, f"zmu-2018-{framework}", settings, dict(zip(["dev", "test"], paper)))
 
 
 def _knowledge(model: str, **paper: Sequence[float]) -> list[Row]:
+    """The four rows of a table of TriAN with and without ConceptNet and 4lang."""
     return [
         Row(
             title,
@@ -104,8 +139,8 @@ TABLES = {
             Claim("attention helps", [(5, 3), (6, 4)]),
             Claim("two directions beat one", [(7, 5), (8, 6)]),
             Claim("two vector sets beat word2vec", [(9, 8)]),
-            Claim("two vector sets beat GloVe", [(9, 10)]),
         ],
+        controls={"two vector sets against GloVe alone": [(9, 10)]},
         by_epoch=True,
     ),
     "4lang-baseline": Table(
@@ -115,7 +150,11 @@ TABLES = {
             Row("support by the best sentence", "4lang", {"measure": "sentence"}, {}),
             Row("plain lemma overlap", "4lang", {"measure": "overlap"}, {}),
         ],
-        [Claim("graphs beat lemma overlap", [(1, 4)]), Claim("expansion helps", [(1, 2)])],
+        claims=[],
+        controls={
+            "graphs against lemma overlap": [(1, 4)],
+            "expanded against unexpanded": [(1, 2)],
+        },
         seeds=1,
     ),
     "4lang-1": Table(

@@ -1,91 +1,130 @@
 """A paper's table with our figures beside its own, and a verdict on each of its claims."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import Literal
 
 import numpy as np
 
-from competition.papers import Claim, Table
+from competition import papers
 from competition.report import terminal
 from competition.scoring.metrics import Difference, QuestionIndex, Score
-from competition.scoring.verdicts import verdict
 
-Votes = Mapping[int, np.ndarray]  # by the row's number, [seeds, answers]
+ByRow = Mapping[int, np.ndarray]  # by the row's number, probabilities [seeds, answers]
+Verdict = Literal["supported", "contradicted", "undecided"]
 BEST_EPOCH = "at dev's best epoch"
 
 
-class Marks:
-    """How one row's seeds did on the questions of a index."""
+class RowScores:
+    """The scores of one row's seeds on one split. A tie between two answers counts half."""
 
-    def __init__(self, index: QuestionIndex, votes: np.ndarray, ensembled: bool) -> None:
-        self.index, self.votes, self.ensembled = index, votes, ensembled
-        self.credits = np.array([index.credit(seed) for seed in votes])  # [seeds, questions]
+    def __init__(self, index: QuestionIndex, probabilities: np.ndarray, ensembled: bool) -> None:
+        self.index, self.probabilities, self.ensembled = index, probabilities, ensembled
+        self.by_seed = np.array([index.credit(seed) for seed in probabilities])
 
     def credit(self, random: np.random.Generator | None = None) -> np.ndarray:
-        """[questions], the seeds' mean credit or their ensemble's; `random` resamples them."""
-        count = len(self.votes)
+        """[questions], the seeds' mean credit or their ensemble's; `random` resamples the seeds."""
+        count = len(self.probabilities)
         seeds = random.integers(count, size=count) if random else np.arange(count)
         if self.ensembled:
-            return self.index.credit(self.votes[seeds].mean(0))
-        return self.credits[seeds].mean(0)
+            return self.index.credit(self.probabilities[seeds].mean(0))
+        return self.by_seed[seeds].mean(0)
 
     def accuracy(self) -> str:
-        each = 100 * self.credits.mean(1)
-        seeds = f"{each.mean():.2f}" + (f" ± {each.std(ddof=1):.2f}" if len(each) > 1 else "")
-        return f"{100 * self.credit().mean():.2f} (members {seeds})" if self.ensembled else seeds
+        percents = 100 * self.by_seed.mean(1)
+        text = f"{percents.mean():.2f}"
+        if len(percents) > 1:
+            text += f" ± {percents.std(ddof=1):.2f}"
+        return f"{100 * self.credit().mean():.2f} (members {text})" if self.ensembled else text
 
     def ties(self) -> float:
-        return self.index.ties(self.votes.mean(0) if self.ensembled else self.votes[0])
+        probabilities = self.probabilities.mean(0) if self.ensembled else self.probabilities[0]
+        return self.index.ties(probabilities)
 
 
 def print_split(
-    table: Table, split: str, index: QuestionIndex, last: Votes, picked: Votes | None = None
+    table: papers.Table,
+    split: str,
+    index: QuestionIndex,
+    last: ByRow,
+    picked: ByRow | None = None,
+    trained_on_mcscript: bool = True,
 ) -> None:
-    """`last` is from the last epoch, and `picked` from each seed's best one on dev."""
+    """Print one split's table. The paper's figures and the verdicts appear only on its own data.
+
+    `last` is from the last epoch, and `picked` from each seed's best epoch on dev.
+    """
+    comparable = trained_on_mcscript and papers.is_mcscript(split, index.asked)
     print(f"Accuracy on {split}, {len(index.asked):,} questions; ± is the deviation over seeds")
-    marks = {number: Marks(index, votes, table.ensembled) for number, votes in last.items()}
+    scores = {number: RowScores(index, seeds, table.ensembled) for number, seeds in last.items()}
     lines = []
-    for number, own in marks.items():
+    for number, row_scores in scores.items():
         row = table.rows[number - 1]
         lines.append(
             [
                 f"{number}. {row.title}",
-                f"{row.paper.get(split, '')}",
-                own.accuracy(),
-                _interval(index.score(own.credit())),
-                f"{own.ties():.1%}",
-                Marks(index, picked[number], table.ensembled).accuracy() if picked else "",
+                str(row.paper.get(split, "")) if comparable else "",
+                row_scores.accuracy(),
+                _interval(index.score(row_scores.credit())),
+                f"{row_scores.ties():.1%}",
+                RowScores(index, picked[number], table.ensembled).accuracy() if picked else "",
             ]
         )
     terminal.print_table(["system", "paper", "ours", "95% interval", "ties", BEST_EPOCH], lines)
     if picked and split == "dev":
-        print("The last column follows the paper. Its figures flatter dev, which picked the epoch.")
-
-    for claim in table.claims:
-        if pairs := [pair for pair in claim.pairs if marks.keys() >= set(pair)]:
-            size, found = table.claimed(claim, pairs, split), _gain(index, marks, pairs)
-            print(_judged(claim, size, found))
+        print("The last column follows the paper. It is optimistic on dev, which picked the epoch.")
+    if not comparable:
+        print("This is not MCScript's data, so the paper's figures and verdicts are not shown.")
+    _print_gains(table, split, index, scores, comparable)
     print()
 
 
-def _gain(
-    index: QuestionIndex, marks: Mapping[int, Marks], pairs: Sequence[tuple[int, int]]
-) -> Difference:
-    """The mean over pairs of rows, with seeds resampled as well as passages."""
+def _print_gains(
+    table: papers.Table,
+    split: str,
+    index: QuestionIndex,
+    scores: Mapping[int, RowScores],
+    with_verdicts: bool,
+) -> None:
+    def trained(pairs: papers.Pairs) -> papers.Pairs:
+        return [pair for pair in pairs if scores.keys() >= set(pair)]
+
+    for claim in table.claims:
+        if pairs := trained(claim.pairs):
+            gain = _gain(index, scores, pairs)
+            line = f"{claim.title}: {terminal.difference(gain)}"
+            if with_verdicts:
+                points = table.claimed(claim, pairs, split)
+                claimed = f"{'under ' if claim.denied else ''}{points:+.2f}" if points else "a gain"
+                line += f"; claimed {claimed}: {verdict(gain, points / 100, claim.denied)}"
+            print(line)
+    for title, all_pairs in table.controls.items():
+        if pairs := trained(all_pairs):
+            print(f"Our control, {title}: {terminal.difference(_gain(index, scores, pairs))}")
+
+
+def verdict(gain: Difference, size: float, denied: bool = False) -> Verdict:
+    """Judge the claim that there is a gain of `size` or, if `denied`, that any gain is smaller."""
+    if gain.low is None or gain.high is None:
+        return "undecided"
+    if gain.high < size:
+        return "supported" if denied else "contradicted"
+    if denied:
+        return "contradicted" if gain.low >= size else "undecided"
+    return "supported" if gain.low > 0 else "undecided"
+
+
+def _gain(index: QuestionIndex, scores: Mapping[int, RowScores], pairs: papers.Pairs) -> Difference:
+    """The mean over pairs of rows, with an interval that covers both seeds and passages."""
 
     def gains(random: np.random.Generator | None = None) -> np.ndarray:
-        each = [
-            marks[better].credit(random) - marks[worse].credit(random) for better, worse in pairs
+        by_pair = [
+            scores[changed].credit(random) - scores[baseline].credit(random)
+            for changed, baseline in pairs
         ]
-        return np.mean(each, 0)
+        return np.mean(by_pair, 0)
 
     random = np.random.default_rng(1)
     return index.difference(gains(), lambda: gains(random))
-
-
-def _judged(claim: Claim, size: float, found: Difference) -> str:
-    claimed = f"{'under ' * claim.denied}{size:+.2f}" if size else "a gain"
-    outcome = verdict(found, size / 100, claim.denied)
-    return f"{claim.title}: {terminal.difference(found)}; claimed {claimed}: {outcome}"
 
 
 def _interval(score: Score) -> str:

@@ -3,24 +3,54 @@
 import io
 import re
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from conftest import INPUTS
 
+from competition import papers
 from competition.cli import main, reproduce
+from competition.data import splits
 from competition.ensemble import Ensemble
 from competition.papers import TABLES
 from competition.report import reproduction
+from competition.report.reproduction import verdict
 from competition.scoring.metrics import Difference, QuestionIndex
-from competition.scoring.verdicts import verdict
+from features.records import questions_of
 from models import MODELS
 
 
-def test_reproduce(mcscript):
+@pytest.fixture
+def as_if_mcscript(monkeypatch):
+    monkeypatch.setattr(papers, "is_mcscript", lambda split, questions: True)
+
+
+def test_reproduce(mcscript, as_if_mcscript):
     printed = mcscript("reproduce", "4lang-baseline", "--data", "sample")
     assert re.search(r"support, expanded graphs +\| 68.3 +\| [6-9]\d\.\d\d", printed)
-    assert printed.count("graphs beat lemma overlap") == 3
+    assert printed.count("Our control, graphs against lemma overlap") == 3
+    assert "claimed" not in printed
+
+
+def test_other_data_gets_no_figure_of_the_paper_and_no_verdict(sample, capsys):
+    index = QuestionIndex(sample["dev"])
+    text = printed(capsys, "4lang-1", index, {1: [1.0 - index.correct], 3: [index.correct * 1.0]})
+    assert "4lang adds half a point: +100.00 points" in text
+    assert "This is not MCScript's data" in text
+    assert not re.search(r"80\.[29]|claimed", text)
+
+
+def test_mcscript_is_known_by_its_content(real_data):
+    data = splits.load(real_data / "mcscript")
+    assert papers.is_mcscript("train", questions_of(data.train))
+    assert papers.is_mcscript(
+        papers.WH_QUESTIONS, questions_of(reproduce._wh_questions(data.train))
+    )
+    assert papers.is_mcscript("test", questions_of(data.test))
+    renumbered = [replace(passage, id=f"p{passage.id}") for passage in reversed(data.dev)]
+    assert papers.is_mcscript("dev", questions_of(renumbered))
+    assert not papers.is_mcscript("dev", questions_of(data.dev[1:]))
 
 
 def test_a_table_needs_labels_to_score(refusal, tmp_path):
@@ -41,7 +71,7 @@ def printed(capsys, name, index, rows):
     return capsys.readouterr().out
 
 
-def test_an_ensembled_table_scores_the_blend_and_shows_its_members(sample, capsys):
+def test_an_ensembled_table_scores_the_blend_and_shows_its_members(sample, capsys, as_if_mcscript):
     index = QuestionIndex(sample["dev"])
     sure, mistaken = index.correct * 1.0, 0.6 - 0.2 * index.correct
     weak, strong = [mistaken] * 3, [sure, mistaken, mistaken]
@@ -60,7 +90,7 @@ def test_an_ensembled_table_counts_the_blends_ties(sample, capsys):
 @pytest.mark.parametrize(
     ("low", "high", "on_a_gain", "on_none"),
     [
-        (0.1, 0.9, "supported", "contradicted"),
+        (0.1, 0.6, "supported", "undecided"),
         (0.6, 0.9, "supported", "contradicted"),
         (-0.76, 0.78, "undecided", "undecided"),
         (-0.4, 0.4, "contradicted", "supported"),
@@ -69,11 +99,11 @@ def test_an_ensembled_table_counts_the_blends_ties(sample, capsys):
     ],
 )
 def test_verdicts_on_half_a_point(low, high, on_a_gain, on_none):
-    found = Difference(0, low, high, 1)
-    assert (verdict(found, 0.5), verdict(found, 0.5, denied=True)) == (on_a_gain, on_none)
+    gain = Difference(0, low, high, 1)
+    assert (verdict(gain, 0.5), verdict(gain, 0.5, denied=True)) == (on_a_gain, on_none)
 
 
-def test_one_lucky_seed_supports_no_claim(sample, capsys):
+def test_one_lucky_seed_supports_no_claim(sample, capsys, as_if_mcscript):
     index = QuestionIndex(sample["train"])
     right, wrong = index.correct * 1.0, 1.0 - index.correct
     mostly = np.where(index.questions % 5, right, wrong)
@@ -87,7 +117,7 @@ def test_one_lucky_seed_supports_no_claim(sample, capsys):
 def test_a_claim_is_as_large_as_the_papers_rows_show_it():
     table = TABLES["zmu"]
     sizes = [table.claimed(claim, claim.pairs, "dev") for claim in table.claims]
-    assert sizes == pytest.approx([0.9, 1.215, 2.705, 1.14, 0])
+    assert sizes == pytest.approx([0.9, 1.215, 2.705, 1.14])
 
 
 def test_zmu_is_shown_at_the_last_epoch_and_at_the_best_on_dev(mcscript):
@@ -96,7 +126,7 @@ def test_zmu_is_shown_at_the_last_epoch_and_at_the_best_on_dev(mcscript):
     on_dev = next(line for line in text.splitlines() if "GloVe alone" in line)
     last, best = map(float, re.findall(r"([\d.]+) ±", on_dev))
     assert last <= best
-    assert text.count("flatter dev") == 1
+    assert text.count("optimistic on dev") == 1
 
 
 def test_the_knowledge_tables_keep_their_recipe():
