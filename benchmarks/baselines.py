@@ -60,8 +60,8 @@ def published_trian(corpus: Corpus, advance: Advance) -> float:
     def row(number: int) -> dict[str, np.ndarray]:
         example, answer = triples[number]
         arrays = inputs.batch([example], slice(answer, answer + 1))
-        found = {name: array[0] for name, array in arrays.items() if "_" in name}
-        return {name: a[found[name.split("_")[0] + "_mask"]] for name, a in found.items()}
+        by_name = {name: array[0] for name, array in arrays.items() if "_" in name}
+        return {name: a[by_name[name.split("_")[0] + "_mask"]] for name, a in by_name.items()}
 
     def collate(rows: np.ndarray) -> dict[str, torch.Tensor]:
         parts = [row(number) for number in rows]
@@ -95,10 +95,10 @@ def plain_zmu(corpus: Corpus, advance: Advance) -> float:
     from keras import layers
 
     from models.zmu import Zmu
-    from models.zmu.preprocessing import Preprocessor, survey
+    from models.zmu.preprocessing import Preprocessor, fit_preprocessing
 
     model = Zmu(framework="bilstm-attention")
-    preprocessor = Preprocessor(model, corpus, survey(model, corpus))
+    preprocessor = Preprocessor(model, corpus, fit_preprocessing(model, corpus))
     triples = [
         (texts[0] + 1, texts[question] + 1, texts[answer] + 1)
         for example in corpus.examples

@@ -16,7 +16,7 @@ def in_group(group: str, columns: Mapping[str, np.ndarray]) -> Columns:
 
 
 def groups(names: Sequence[str]) -> dict[str, np.ndarray]:
-    """For each group, [names]: which are its own."""
+    """For each group, [names]: whether each name is in it."""
     owners = np.array([name.partition(".")[0] for name in names])
     return {group: owners == group for group in dict.fromkeys(owners.tolist())}
 
@@ -36,12 +36,12 @@ def unpack(corpus: Corpus, array: str) -> Columns:
     """The columns that the examples hold under that name, through the whole corpus."""
     records = [example.arrays[array] for example in corpus.examples]
     names = records[0].dtype.names or ()
-    rows = np.concatenate([own.view(np.float32) for own in records]).reshape(-1, len(names))
+    rows = np.concatenate([record.view(np.float32) for record in records]).reshape(-1, len(names))
     return dict(zip(names, rows.T))
 
 
 def as_rows(columns: Columns, names: Sequence[str]) -> np.ndarray:
-    """[answers, names]. Weights keep their names, so they never meet another column."""
+    """[answers, names]. Weights store their features' names, so the order cannot change."""
     if missing := [name for name in names if name not in columns]:
         raise UserError(f"its weights need the feature {missing[0]}, which it lacks; train again")
     return np.array([columns[name] for name in names]).T

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from features.annotation import Text
 from features.records import Passage
+from features.runtime.errors import UserError
 
 
 class Word(NamedTuple):
@@ -32,6 +33,8 @@ class Example:
     asked: np.ndarray  # [answers], the question that each answers, from 0
     correct: np.ndarray  # [answers], all False when unlabelled
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
+    # For each question, the other columns of its row in the user's table, by name.
+    columns: Sequence[Mapping[str, Any]] = ()
 
     @property
     def passage_length(self) -> int:
@@ -64,8 +67,9 @@ class Example:
 class Corpus:
     """Examples and their vocabulary.
 
-    Nothing here is counted over the corpus, so an example's arrays do not depend on its company
-    and folds can share one vocabulary. Word ids mean nothing in another corpus: models store text.
+    Nothing here is counted over the corpus, so an example's arrays do not depend on the other
+    examples, and folds can share one vocabulary. Word ids mean nothing in another corpus, so
+    models store text.
     """
 
     examples: Sequence[Example]
@@ -102,14 +106,45 @@ class Corpus:
     @property
     def question_rows(self) -> np.ndarray:
         """[answers], likewise for each answer's question."""
-        own = np.concatenate([example.question_rows for example in self.examples])
-        return self.passage_rows[self.owners] + own
+        within_example = np.concatenate([example.question_rows for example in self.examples])
+        return self.passage_rows[self.owners] + within_example
 
     @property
     def answer_rows(self) -> np.ndarray:
         """[answers], likewise for each answer."""
-        own = np.concatenate([example.answer_rows for example in self.examples])
-        return self.passage_rows[self.owners] + own
+        within_example = np.concatenate([example.answer_rows for example in self.examples])
+        return self.passage_rows[self.owners] + within_example
+
+    @property
+    def passage_texts(self) -> list[str]:
+        """[answers], each answer's passage as written."""
+        return [example.texts[0] for example in self.examples for _ in example.asked]
+
+    @property
+    def question_texts(self) -> list[str]:
+        """[answers], each answer's question as written."""
+        return [example.texts[row] for example in self.examples for row in example.question_rows]
+
+    @property
+    def answer_texts(self) -> list[str]:
+        """[answers], each answer as written."""
+        return [example.texts[row] for example in self.examples for row in example.answer_rows]
+
+    def column(self, name: str) -> list[Any]:
+        """[answers], the value that each answer's question has in that column of the table."""
+        rows = [
+            example.columns[question] if example.columns else {}
+            for example in self.examples
+            for question in example.asked
+        ]
+        for row in rows:
+            if name not in row:
+                others = f"its other columns are {', '.join(map(repr, row))}"
+                raise UserError(
+                    f"the model reads the column {name!r}, which the data lacks "
+                    f"({others if row else 'it has no other columns'}); add that column"
+                )
+        return [row[name] for row in rows]
 
     def tokens(self) -> tuple[np.ndarray, np.ndarray]:
         """[tokens] each: the word, and the text that it is in."""
@@ -139,28 +174,21 @@ def number_questions(examples: Sequence[Example]) -> np.ndarray:
     return np.concatenate([first + example.asked for first, example in zip(firsts, examples)])
 
 
-def _over_question(combine: np.ufunc, values: np.ndarray, questions: np.ndarray) -> np.ndarray:
+def over_question(combine: np.ufunc, values: np.ndarray, questions: np.ndarray) -> np.ndarray:
     """For each answer, the `values` of all its question's answers combined."""
     return combine.reduceat(values, np.flatnonzero(np.diff(questions, prepend=-1)))[questions]
 
 
 def softmax(scores: np.ndarray, questions: np.ndarray) -> np.ndarray:
     """Normalise within each question. `questions` numbers each answer's question, in order."""
-    odds = np.exp(scores.astype(float) - _over_question(np.maximum, scores, questions))
-    return odds / _over_question(np.add, odds, questions)
+    odds = np.exp(scores.astype(float) - over_question(np.maximum, scores, questions))
+    return odds / over_question(np.add, odds, questions)
 
 
-def muted(rows: np.ndarray, columns: np.ndarray, questions: np.ndarray) -> np.ndarray:
-    """`rows` [answers, features], where a question's answers all get their mean in `columns`."""
-    means = _over_question(np.add, rows, questions) / np.bincount(questions)[questions, None]
-    return np.where(columns, means, rows).astype(rows.dtype)
-
-
-def against_rivals(own: np.ndarray, questions: np.ndarray) -> np.ndarray:
-    """[answers, 2 × features]: each answer's features, then their lead over its rivals' mean."""
-    totals = _over_question(np.add, own, questions)
-    rivals = (totals - own) / (np.bincount(questions)[questions, None] - 1)
-    return np.hstack([own, own - rivals], dtype=own.dtype)
+def preference_pairs(questions: np.ndarray, correct: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[wrong answers] each: the row of its question's right answer, and its own row."""
+    wrong = np.flatnonzero(~correct)
+    return np.flatnonzero(correct)[questions[wrong]], wrong
 
 
 def encode(passages: Sequence[Passage], parsed: Mapping[str, Text]) -> Corpus:

@@ -24,17 +24,19 @@ def bag(texts: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> sparse.c
     """[texts, COLUMNS] at unit length, from each token's text, column and weight."""
     squares = sparse.csr_matrix((weights**2, (texts, columns)), (texts.max() + 1, COLUMNS))
     bags = squares.sqrt()
+    # Each row's squares are added from left to right and the row is divided by the root. Another
+    # order changes the cosines' last digits, which the trees of format 1 split on.
     owners = np.repeat(np.arange(bags.shape[0]), np.diff(bags.indptr))
     bags.data /= np.sqrt(np.bincount(owners, bags.data**2))[owners]
     return bags
 
 
-def stored(name: str, bags: sparse.csr_matrix) -> Weights:
+def to_weights(name: str, bags: sparse.csr_matrix) -> Weights:
     parts = {"values": bags.data, "columns": bags.indices, "starts": bags.indptr}
     return {f"{name}_{part}": array for part, array in parts.items()}
 
 
-def restored(name: str, weights: Weights) -> sparse.csr_matrix:
+def from_weights(name: str, weights: Weights) -> sparse.csr_matrix:
     values, columns, starts = (
         weights[f"{name}_{part}"] for part in ("values", "columns", "starts")
     )
@@ -47,7 +49,7 @@ def compact(bags: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
     return words, sparse.csr_matrix((bags.data, local, bags.indptr)).toarray()
 
 
-def narrowed(bags: sparse.csr_matrix, rows: np.ndarray, words: np.ndarray) -> np.ndarray:
+def dense_slice(bags: sparse.csr_matrix, rows: np.ndarray, words: np.ndarray) -> np.ndarray:
     """`bags[rows][:, words]` as an array, several times faster. The words are in order."""
     owners, places = ranges(bags.indptr, rows)
     columns = bags.indices[places]
@@ -59,7 +61,7 @@ def narrowed(bags: sparse.csr_matrix, rows: np.ndarray, words: np.ndarray) -> np
 
 
 def ranges(starts: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """All positions in the chosen ranges, and before them which of those each is in."""
+    """For every position in the chosen ranges: which of them it is in, and the position."""
     sizes = starts[chosen + 1] - starts[chosen]
     owners = np.repeat(np.arange(len(chosen)), sizes)
     return owners, np.arange(len(owners)) + (starts[chosen + 1] - sizes.cumsum())[owners]

@@ -2,15 +2,38 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from features.corpus import Example
+from features.corpus import Corpus, Example
 from features.runtime.errors import UserError
 from models.contract import Network, Scorer, Training
 
 NEVER = -1e4  # padding's logit; minus infinity would give NaN in a softmax over an empty row
 CELLS_PER_BATCH = 200_000  # answers × passage tokens; bounds memory when passages are huge
+
+Inputs = TypeVar("Inputs")
+
+
+class LazyScorer(Generic[Inputs]):
+    """Builds a network at the first call, since its sizes come from the inputs, and keeps it.
+
+    `prepare` gives a corpus's inputs. `build` gives an object with a method `scores(inputs)`.
+    """
+
+    def __init__(self, prepare: Callable[[Corpus], Inputs], build: Callable[[Inputs], Any]) -> None:
+        self.prepare, self._build = prepare, build
+        self._runner: Any = None
+
+    def runner(self, inputs: Inputs) -> Any:
+        if self._runner is None:
+            self._runner = self._build(inputs)
+        return self._runner
+
+    def scores(self, corpus: Corpus) -> np.ndarray:
+        inputs = self.prepare(corpus)
+        return self.runner(inputs).scores(inputs)
 
 
 def batches(
@@ -77,12 +100,12 @@ def score_all(
     examples: Sequence[Example], size: int, score: Callable[[list[Example]], np.ndarray]
 ) -> np.ndarray:
     """[answers, ...], in the examples' order, from `score(batch)`."""
-    found: dict[int, np.ndarray] = {}
+    by_position: dict[int, np.ndarray] = {}
     for positions in batches(examples, size):
         batch = [examples[position] for position in positions]
         ends = np.cumsum([len(example.asked) for example in batch])
-        found.update(zip(positions, np.split(score(batch), ends[:-1])))
-    return np.concatenate([found[position] for position in range(len(examples))])
+        by_position.update(zip(positions, np.split(score(batch), ends[:-1])))
+    return np.concatenate([by_position[position] for position in range(len(examples))])
 
 
 def padded(rows: Sequence[np.ndarray]) -> np.ndarray:

@@ -27,12 +27,12 @@ Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 @dataclass(frozen=True)
 class Training:
-    """The circumstances of one fit."""
+    """What one fit is given besides its data."""
 
     seed: int = 0
-    start: Weights | None = None  # pretrained weights to go on from
+    start: Weights | None = None  # pretrained weights to start from
     advance: Advance = unwatched  # the shares add up to 1
-    after_epoch: Callable[[Scorer], None] | None = None  # a network shows it what it has learned
+    after_epoch: Callable[[Scorer], None] | None = None  # gets the network's scorer so far
 
 
 class Model(BaseModel):
@@ -132,7 +132,7 @@ def loaded(model: Model, weights: Weights) -> LoadedModel:
     Where a subclass overrides a method, that method is called for each corpus instead.
     """
 
-    def inherits(base: type[Model], method: str) -> bool:
+    def inherits(base: type, method: str) -> bool:
         return getattr(type(model), method) is getattr(base, method)
 
     probabilities: Scorer = functools.partial(model.probabilities, weights)
@@ -153,7 +153,7 @@ def as_probabilities(scores: np.ndarray, corpus: Corpus) -> np.ndarray:
 
 
 class Featured(Built):
-    """A model that weighs named features of each answer."""
+    """A model that uses named features of each answer."""
 
     evidence: bool = True
     fourlang: bool = False

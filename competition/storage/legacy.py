@@ -1,4 +1,7 @@
-"""A folder of format 1, read as if it were of format 2. The folder itself never changes."""
+"""Run folders of older formats, read as if they were of today's. The folder never changes.
+
+Whatever an older run lacks is filled in here, so that no model has to ask what is absent.
+"""
 
 import csv
 import itertools
@@ -10,12 +13,14 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from competition.members import configure
 from competition.storage.manifest import Entry, Fit, Manifest, Split
 from features.records import Answer, Passage, Question, questions_of
-from models.contract import Model, Weights
+from features.runtime.errors import UserError
+from models import MODELS
+from models.contract import Model, Network, Weights
+from models.kernel import Kernel
 from models.lexical import Lexical
-from models.trian import Trian
+from models.trian import Trian, TrianFamily
 from models.zmu import Zmu
 
 Arrays = dict[str, np.ndarray]
@@ -30,19 +35,38 @@ MARKS = {
 }
 
 
-# Settings that came later, with the values that format 1 implied.
-IMPLIED: dict[str, dict[str, Any]] = {
-    "lexical": {"siblings": True, "evidence": False},
-    "trian-2018": {"optimiser": "adamw"},
-    "trian": {
-        "siblings": True,
-        "evidence": False,
-        "standardise": False,
-        "optimiser": "adamw",
-        "batch_questions": 0,
-        "fine_tuning": 1,
-        "neighbours": 0,
+# The history of settings. For each format and class of model: the settings that a run of that
+# format may lack, with the values that it implied. They are literals, since defaults change.
+# A subclass's entry overrides its base's, and what a later format may lack, an earlier one does
+# too. So record a new setting under the newest format whose runs were stored without it.
+IMPLIED: dict[int, dict[type, dict[str, Any]]] = {
+    1: {},  # it lacks all that the first runs of format 2 lack, and nothing else
+    2: {
+        Network: {"usual_epochs": 5, "batch_questions": 0},
+        TrianFamily: {"optimiser": "adamw", "fine_tuning": 1},
+        Trian: {
+            "evidence": False,
+            "siblings": True,
+            "standardise": False,
+            "neighbours": 0,
+            "usual_epochs": 4,
+        },
+        Lexical: {"evidence": False, "siblings": True},
+        Kernel: {"neighbours": 0},
     },
+}
+# The cosine above which a training story counted as a copy, and so not as a neighbour.
+SAME_STORY = {1: np.inf, 2: 0.8}
+# For a member that has the setting `neighbours`, but was trained before its model used any.
+EMPTY_INDEX: Weights = {
+    "bag_values": np.empty(0),
+    "bag_columns": np.empty(0, np.int32),
+    "bag_starts": np.zeros(1, np.int32),
+    "passage_rows": np.empty(0, int),
+    "question_rows": np.empty(0, int),
+    "answer_rows": np.empty(0, int),
+    "owners": np.empty(0, int),
+    "correct": np.empty(0, bool),
 }
 
 
@@ -89,8 +113,27 @@ RECURRENCE = ["encoder/recurrent", "inputs/kernel", "inputs/bias"]
 HEAD = ["joint/kernel", "joint/bias", "score/kernel"]
 
 
-def settings(name: str, stored: Mapping[str, Any]) -> dict[str, Any]:
-    return {**IMPLIED.get(name, {}), **stored}
+def implied_settings(format: int, model: Model | type[Model]) -> dict[str, Any]:
+    """The settings that a run of this format may lack, for one of our models or a subclass."""
+    model_class = model if isinstance(model, type) else type(model)
+    implied: dict[str, Any] = {}
+    for later in sorted((number for number in IMPLIED if number >= format), reverse=True):
+        for base in reversed(model_class.__mro__):
+            implied |= IMPLIED[later].get(base, {})
+    return implied
+
+
+def settings(format: int, name: str, stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored member's complete settings.
+
+    Those of a user's own model stay as they are: once its class is known, use `implied_settings`.
+    """
+    if name not in MODELS:
+        return dict(stored)
+    complete = implied_settings(format, MODELS[name]) | dict(stored)
+    if missing := [field for field in type(MODELS[name]).model_fields if field not in complete]:
+        raise UserError(f"the stored member {name} lacks the setting {missing[0]}; train it again")
+    return complete
 
 
 class OldMember(BaseModel):
@@ -104,7 +147,7 @@ class OldMember(BaseModel):
         return f"{self.name}/{self.seed}"
 
     def describe(self) -> dict[str, Any]:
-        complete = settings(self.name, self.settings)
+        complete = settings(1, self.name, self.settings)
         return {"name": self.name, "seed": self.seed, "weight": self.weight, "settings": complete}
 
 
@@ -213,14 +256,36 @@ def votes(
             arrays["folds"] = np.array([int(row["fold"]) for row in csv.DictReader(file)])
     answers = sum(len(question.answers) for _, question in questions_of(asked))
     if not answers == len(ensemble) == len(arrays.get("folds", ensemble)):
-        raise ValueError(f"its {split} questions and their votes do not match")
+        raise ValueError(f"its {split} questions and their probabilities do not match")
     if any(member.label not in stored["labels"] for member in manifest.members):
-        raise ValueError(f"{split}.npz holds the votes of other members")
+        raise ValueError(f"{split}.npz holds the probabilities of other members")
     return arrays
 
 
-def weights(folder: Path, member: Entry, stored: list[Weights]) -> list[Weights]:
-    """A member's weights in each fold, as today's model takes them."""
+def weights(format: int, folder: Path, member: Entry, stored: list[Weights]) -> list[Weights]:
+    """A member's weights in each fold, as today's model takes them. Call it for every format."""
+    if format == 1:
+        _check_format_1(folder, member, stored)
+        name, stored_settings = member.description["name"], member.description["settings"]
+        model = MODELS[name].model_copy(update=stored_settings)
+        stored = [_with_names(model, fit) for fit in stored]
+    if format in SAME_STORY and member.description["settings"].get("neighbours") != 0:
+        stored = [_with_index(fit, SAME_STORY[format]) for fit in stored]
+    return stored
+
+
+def _with_index(stored: Weights, same_story: float) -> Weights:
+    """With all the arrays of a neighbour index, also in the stage that `lexical` pretrained."""
+    filled = dict(stored)
+    for prefix in "", "pretrained.score/":
+        if f"{prefix}columns" in stored:  # or it has no named features
+            index = EMPTY_INDEX | {"same_story": np.array(same_story)}
+            filled = {prefix + name: array for name, array in index.items()} | filled
+    return filled
+
+
+def _check_format_1(folder: Path, member: Entry, stored: list[Weights]) -> None:
+    """It kept no checksums, so compare the arrays' names and the learning curve."""
     name = member.description["name"]
     mark = MARKS["zmu" if name.startswith("zmu") else name]
     curve = np.mean([fit.get("losses", []) for fit in stored], axis=0).tolist()
@@ -228,21 +293,20 @@ def weights(folder: Path, member: Entry, stored: list[Weights]) -> list[Weights]
     same_curve = len(curve) == len(reported) and np.allclose(curve, reported)
     if not same_curve or any(mark not in fit for fit in stored):
         raise ValueError(f"{member.fits[0].file} does not hold the weights of {member.label}")
-    model = configure(name, member.description["settings"])
-    return [_format_1_weights(model, fit) for fit in stored]
 
 
-def _format_1_weights(model: Model, stored: Weights) -> Weights:
+def _with_names(model: Model, stored: Weights) -> Weights:
+    """Name the features and the Keras weights, which format 1 knew by position."""
     if isinstance(model, Zmu):
         encoder = CONVOLUTIONS if model.framework == "cnn" else RECURRENCE
         return _renamed(stored, [*encoder, *HEAD])
     if isinstance(model, Lexical):
-        own = ["word_model.score", *OVERLAP, *NEIGHBOURS * bool(model.neighbours)]
-        columns = np.array([*own, *FOURLANG * model.fourlang])
-        later = {"usual_answers": np.array(2), "same_story": np.array(np.inf)}
-        return {**stored, "columns": columns, **later}
+        columns = ["word_model.score", *OVERLAP]
+        columns += NEIGHBOURS if model.neighbours else []
+        columns += FOURLANG if model.fourlang else []
+        return {**stored, "columns": np.array(columns), "usual_answers": np.array(2)}
     if isinstance(model, Trian):
-        return {**stored, "columns": np.array([*OVERLAP, *FOURLANG * model.fourlang])}
+        return {**stored, "columns": np.array(OVERLAP + FOURLANG if model.fourlang else OVERLAP)}
     return stored
 
 

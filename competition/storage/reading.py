@@ -51,7 +51,12 @@ class StoredRun:
         return Run(self.settings, outcomes, *held, manifest.left_out, manifest.outside)
 
     def fitted(self) -> dict[Described, list[Fitted]]:
-        return {Described(m.label, m.description): self._fits(m) for m in self.manifest.members}
+        return {self._described(m): self._fits(m) for m in self.manifest.members}
+
+    def _described(self, member: Entry) -> Described:
+        name, stored = member.description["name"], member.description["settings"]
+        settings = legacy.settings(self.manifest.format, name, stored)
+        return Described(member.label, member.description | {"settings": settings})
 
     def sources(self) -> dict[str, Path]:
         return {kind: self._path(name) for kind, name in self.manifest.sources.items()}
@@ -90,8 +95,7 @@ class StoredRun:
     def _fits(self, member: Entry) -> list[Fitted]:
         with _damage(self.folder):
             weights = [_arrays(self._content(fit.file)) for fit in member.fits]
-            if self.manifest.format == 1:
-                weights = legacy.weights(self.folder, member, weights)
+            weights = legacy.weights(self.manifest.format, self.folder, member, weights)
         return [Fitted(self.digest(f.file), own, f.seconds) for f, own in zip(member.fits, weights)]
 
     def _content(self, name: str) -> bytes:

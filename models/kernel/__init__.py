@@ -10,7 +10,8 @@ from models.contract import Featured, Model, Rate, Scorer, Training, Weights
 
 class Kernel(Featured):
     penalty: Rate = 1.5
-    contests: Annotated[int, Field(ge=100, le=20_000)] = 10_000  # solved at once; the cost is cubic
+    # How many pairs of a right and a wrong answer are solved at once. The cost is cubic.
+    contests: Annotated[int, Field(ge=100, le=20_000)] = 10_000
     shards: Annotated[int, Field(ge=1, le=100)] = 4  # at most this many such solutions are averaged
 
     @property

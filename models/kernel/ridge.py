@@ -1,4 +1,7 @@
-"""Fitting and scoring `Kernel`: a right answer should lead each wrong one by 1."""
+"""Fitting and scoring `Kernel`.
+
+It is ridge regression on preference pairs: a right answer should score 1 more than each wrong one.
+"""
 
 import math
 from itertools import pairwise
@@ -6,105 +9,93 @@ from itertools import pairwise
 import numpy as np
 from scipy import linalg, special
 
-from features.columns import Columns, as_rows
-from features.corpus import Corpus, against_rivals
-from models.contests import contests, shuffled_stories
+from features.corpus import Corpus, preference_pairs
 from models.contract import Scorer, Training, Weights
 from models.kernel import Kernel
-from models.kernel.cases import Cases, describe, likeness, text_vectors
-from models.neighbours.memory import Neighbours, remember, tamed
+from models.kernel.similarity import KernelInputs, kernel_inputs, kernel_matrix, text_vectors
+from models.named_features import KernelFeatures
+from models.neighbours import shuffled_stories
 
-BLOCK = 128  # questions whose likeness to all others is held at once
-HELD_OUT = 0.25  # of the contests, to learn how sure to be
+BLOCK = 128  # questions whose columns of the kernel matrix are held at once
+HELD_OUT = 0.25  # the share of the pairs on which the scale of the scores is fitted
 SCALES = np.geomspace(0.5, 8, 40)
 
 
 def fit(model: Kernel, corpus: Corpus, training: Training) -> Weights:
-    """Pretrained weights stay as they are; the new data adds what they leave unexplained."""
+    """A pretrained solution stays as it is, and the new data is fitted to its residuals."""
     corpus, stories = _shuffled(corpus, training.seed, model.contests * model.shards)
-    start = training.start
-    memory, recalled = remember(model, corpus, training.seed)
-    columns = model.features(corpus) | tamed(recalled)
-    standards = _standards(corpus, columns)
-    cases, correct = _describe(corpus, columns, standards), corpus.correct
-    known, kept, amounts = np.zeros(len(correct)), cases, []
-    if start:
-        pretrained = Cases.restored(start)
-        known = _margins(pretrained, start["amounts"], cases)
-        kept, amounts = pretrained.followed_by(cases), [start["amounts"]]
+    weights, rows = KernelFeatures.fit(model, corpus, training.seed)
+    weights["usual_story"] = text_vectors(corpus, corpus.passage_rows).mean(0)
+    features = KernelFeatures(model, weights).inputs(rows, corpus.questions)
+    inputs, correct = kernel_inputs(corpus, features, weights["usual_story"]), corpus.correct
+
+    support, coefficients, pretrained_scores = inputs, [], np.zeros(len(correct))
+    if start := training.start:
+        pretrained = KernelInputs.from_weights(start)
+        pretrained_scores = _scores(pretrained, start["amounts"], inputs)
+        support, coefficients = pretrained.followed_by(inputs), [start["amounts"]]
 
     shards = math.ceil((~correct).sum() / model.contests)
-    forecasts = []
-    for first, end in pairwise(np.linspace(0, len(cases.sizes), shards + 1).astype(int)):
-        own = (first <= cases.asked) & (cases.asked < end)
-        right, wrong = contests(cases.asked[own] - first, correct[own])
-        gram = _gram(cases.between(first, end), right, wrong)
+    held_out_margins = []
+    for first, end in pairwise(np.linspace(0, len(inputs.sizes), shards + 1).astype(int)):
+        in_shard = (first <= inputs.questions) & (inputs.questions < end)
+        right, wrong = preference_pairs(inputs.questions[in_shard] - first, correct[in_shard])
+        gram = _gram(inputs.between(first, end), right, wrong)
         training.advance(0.6 / shards)
-        leads = known[own][right] - known[own][wrong]
-        solution, forecast = _solve(gram, 1 - leads, model.penalty, stories[own][wrong])
+        margins = pretrained_scores[in_shard][right] - pretrained_scores[in_shard][wrong]
+        by_pair, predicted = _solve(gram, 1 - margins, model.penalty, stories[in_shard][wrong])
         training.advance(0.4 / shards)
-        amounts.append(np.bincount(np.r_[right, wrong], np.r_[solution, -solution]) / shards)
-        forecasts.append(forecast + leads[len(leads) - len(forecast) :])
-    learned = {"amounts": np.concatenate(amounts), "scale": _scale(np.concatenate(forecasts))}
-    return memory | standards | kept.stored() | learned
+        by_answer = np.bincount(np.r_[right, wrong], np.r_[by_pair, -by_pair])
+        coefficients.append(by_answer / shards)
+        held_out_margins.append(predicted + margins[len(margins) - len(predicted) :])
+    return {
+        **weights,
+        **support.to_weights(),
+        "amounts": np.concatenate(coefficients),  # the dual coefficients
+        "scale": _best_scale(np.concatenate(held_out_margins)),
+    }
 
 
 def scorer(model: Kernel, weights: Weights) -> Scorer:
-    known, neighbours = Cases.restored(weights), Neighbours(model, weights)
+    support, named = KernelInputs.from_weights(weights), KernelFeatures(model, weights)
 
     def scores(corpus: Corpus) -> np.ndarray:
-        columns = model.features(corpus) | tamed(neighbours.consult(corpus))
-        new = _describe(corpus, columns, weights)
-        return weights["scale"] * _margins(known, weights["amounts"], new)
+        features = named.inputs(named.rows(corpus), corpus.questions)
+        inputs = kernel_inputs(corpus, features, weights["usual_story"])
+        return weights["scale"] * _scores(support, weights["amounts"], inputs)
 
     return scores
 
 
-def _shuffled(corpus: Corpus, seed: int, most: int) -> tuple[Corpus, np.ndarray]:
-    """Stories in a random order until they hold `most` contests, and each answer's story."""
+def _shuffled(corpus: Corpus, seed: int, max_pairs: int) -> tuple[Corpus, np.ndarray]:
+    """Stories in a random order until they hold `max_pairs`, and each answer's story."""
     stories = shuffled_stories(corpus, seed)
     order = np.argsort(stories, kind="stable")
     totals = np.cumsum([(~corpus.examples[position].correct).sum() for position in order])
-    order = order[: max(1, (totals <= most).sum())]
+    order = order[: max(1, (totals <= max_pairs).sum())]
     corpus = corpus.subset(order)
     return corpus, stories[order][corpus.owners]
 
 
-def _standards(corpus: Corpus, columns: Columns) -> Weights:
-    """What is usual in the training data."""
-    rows = against_rivals(as_rows(columns, list(columns)), corpus.questions)
-    spreads = rows.std(0) + 0.05  # a nearly constant column must not be blown up
-    length = np.linalg.norm(rows.std(0) / spreads) + 1e-6
-    return {
-        "columns": np.array(list(columns)),
-        "means": rows.mean(0),
-        "spreads": spreads * length,
-        "usual_story": text_vectors(corpus, corpus.passage_rows).mean(0),
-    }
-
-
-def _describe(corpus: Corpus, columns: Columns, standards: Weights) -> Cases:
-    rows = as_rows(columns, standards["columns"].tolist())
-    features = (against_rivals(rows, corpus.questions) - standards["means"]) / standards["spreads"]
-    return describe(corpus, features, standards["usual_story"])
-
-
-def _margins(known: Cases, amounts: np.ndarray, new: Cases) -> np.ndarray:
-    """[new answers]"""
+def _scores(support: KernelInputs, coefficients: np.ndarray, new: KernelInputs) -> np.ndarray:
+    """[new answers], the sum over the support of coefficient × kernel."""
     blocks = (new.between(first, first + BLOCK) for first in range(0, len(new.sizes), BLOCK))
-    return np.concatenate([np.einsum("k,kn->n", amounts, likeness(known, b)) for b in blocks])
+    return np.concatenate(
+        [np.einsum("k,kn->n", coefficients, kernel_matrix(support, block)) for block in blocks]
+    )
 
 
-def _gram(cases: Cases, right: np.ndarray, wrong: np.ndarray) -> np.ndarray:
-    """[contests, contests], their likeness. It is symmetric, so only the upper half is filled."""
-    gram, asked = np.zeros((len(wrong), len(wrong)), np.float32), cases.asked
-    for first in range(0, len(cases.sizes), BLOCK):
-        low, high = np.searchsorted(asked[wrong], [first, first + BLOCK])
-        alike = likeness(cases.between(0, first + BLOCK), cases.between(first, first + BLOCK))
-        alike = alike[right[:high]] - alike[wrong[:high]]  # [contests so far, the block's answers]
-        offset = np.searchsorted(asked, first)
+def _gram(inputs: KernelInputs, right: np.ndarray, wrong: np.ndarray) -> np.ndarray:
+    """[pairs, pairs], the kernel between their differences. Only the upper half is filled."""
+    gram, questions = np.zeros((len(wrong), len(wrong)), np.float32), inputs.questions
+    for first in range(0, len(inputs.sizes), BLOCK):
+        end = first + BLOCK
+        low, high = np.searchsorted(questions[wrong], [first, end])
+        kernel = kernel_matrix(inputs.between(0, end), inputs.between(first, end))
+        kernel = kernel[right[:high]] - kernel[wrong[:high]]  # [pairs so far, the block's answers]
+        offset = np.searchsorted(questions, first)
         gram[:high, low:high] = (
-            alike[:, right[low:high] - offset] - alike[:, wrong[low:high] - offset]
+            kernel[:, right[low:high] - offset] - kernel[:, wrong[low:high] - offset]
         )
     return gram
 
@@ -112,20 +103,20 @@ def _gram(cases: Cases, right: np.ndarray, wrong: np.ndarray) -> np.ndarray:
 def _solve(
     gram: np.ndarray, targets: np.ndarray, penalty: float, stories: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each contest's amount, and a forecast of the last stories' targets from the others alone.
+    """Each pair's dual coefficient, and the last stories' targets as the others predict them.
 
-    The forecast is free: a Cholesky factor's first rows are the factor of the first contests.
+    That prediction is free: a Cholesky factor's first rows are the factor of the first pairs.
     """
     gram[np.diag_indices_from(gram)] += penalty
     factor = linalg.cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)
-    halfway = linalg.solve_triangular(
+    forward = linalg.solve_triangular(
         factor, targets.astype(np.float32), lower=True, check_finite=False
     )
-    amounts = linalg.solve_triangular(factor, halfway, trans="T", lower=True, check_finite=False)
+    solution = linalg.solve_triangular(factor, forward, trans="T", lower=True, check_finite=False)
     seen = np.searchsorted(stories, stories[int((1 - HELD_OUT) * len(stories))])
-    return amounts, factor[seen:, :seen] @ halfway[:seen]
+    return solution, factor[seen:, :seen] @ forward[:seen]
 
 
-def _scale(leads: np.ndarray) -> np.ndarray:
-    """The factor that makes held-out leads into the best log-odds."""
-    return SCALES[special.log_expit(SCALES[:, None] * leads).sum(1).argmax()]
+def _best_scale(margins: np.ndarray) -> np.ndarray:
+    """The factor that turns held-out margins into the log-odds with the least log loss."""
+    return SCALES[special.log_expit(SCALES[:, None] * margins).sum(1).argmax()]

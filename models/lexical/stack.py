@@ -2,53 +2,46 @@
 
 import numpy as np
 
-from features.columns import Columns, as_rows, groups
-from features.corpus import Corpus, against_rivals, muted
+from features.columns import Columns
+from features.corpus import Corpus
 from models.contract import Weights, as_probabilities
 from models.lexical import Lexical, words
 from models.lexical.trees import Forest
-from models.neighbours.memory import Neighbours
+from models.named_features import TreeFeatures
 
 WORD_MODEL, PRETRAINED = "word_model.score", "pretrained.score"
-
-
-def tree_inputs(rows: np.ndarray, questions: np.ndarray) -> np.ndarray:
-    inputs = against_rivals(rows, questions)
-    return inputs.round(4, out=inputs)  # rounding noise must not pick a branch
 
 
 class Stack:
     """A fitted `Lexical`, ready to score."""
 
     def __init__(self, model: Lexical, weights: Weights) -> None:
-        self.model, self.weights, self.names = model, weights, weights["columns"].tolist()
-        self.neighbours = Neighbours(model, weights)
+        self.weights = weights
+        self.features = TreeFeatures(model, weights)
         self.forest = Forest(weights)
-        prefix = f"{PRETRAINED}/"
-        start = {n.removeprefix(prefix): a for n, a in weights.items() if n.startswith(prefix)}
-        self.pretrained = Stack(model, start) if start else None
+        self.pretrained: Stack | None = None
+        if PRETRAINED in self.features.names:
+            prefix = f"{PRETRAINED}/"
+            start = {n.removeprefix(prefix): a for n, a in weights.items() if n.startswith(prefix)}
+            self.pretrained = Stack(model, start)
 
     def scores(self, corpus: Corpus) -> np.ndarray:
-        return self._judge(self._rows(corpus), corpus.questions)
+        return self._predict(self.features.inputs(self._rows(corpus), corpus.questions))
 
     def ablations(self, corpus: Corpus) -> Columns:
-        rows, questions = self._rows(corpus), corpus.questions
+        ablated = self.features.ablated_inputs(self._rows(corpus), corpus.questions)
         return {
-            group: as_probabilities(self._judge(muted(rows, own, questions), questions), corpus)
-            for group, own in groups(self.names).items()
+            group: as_probabilities(self._predict(inputs), corpus)
+            for group, inputs in zip(self.features.groups, ablated)
         }
 
     def _rows(self, corpus: Corpus) -> np.ndarray:
-        columns = {
-            WORD_MODEL: words.scores(self.weights, words.crosses(corpus)),
-            **self.model.features(corpus),
-            **self.neighbours.consult(corpus),
-        }
+        stacked = {WORD_MODEL: words.scores(self.weights, words.crosses(corpus))}
         if self.pretrained:
-            columns[PRETRAINED] = self.pretrained.scores(corpus)
-        return as_rows(columns, self.names)
+            stacked[PRETRAINED] = self.pretrained.scores(corpus)
+        return self.features.rows(corpus, stacked)
 
-    def _judge(self, rows: np.ndarray, questions: np.ndarray) -> np.ndarray:
-        # The trees give log-odds against n - 1 rivals, which overstates a gap by n / (n - 1).
+    def _predict(self, inputs: np.ndarray) -> np.ndarray:
+        # The trees give log-odds against n - 1 others, which overstates a gap by n / (n - 1).
         shrinkage = 1 - 1 / self.weights["usual_answers"]
-        return shrinkage * self.forest.predict(tree_inputs(rows, questions))
+        return shrinkage * self.forest.predict(inputs)

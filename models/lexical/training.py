@@ -6,13 +6,12 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from features.columns import as_rows
-from features.corpus import Corpus
-from models.contests import contests, shuffled_stories
+from features.corpus import Corpus, preference_pairs
 from models.contract import Training, Weights
 from models.lexical import Lexical, trees, words
-from models.lexical.stack import PRETRAINED, WORD_MODEL, Stack, tree_inputs
-from models.neighbours.memory import remember
+from models.lexical.stack import PRETRAINED, WORD_MODEL, Stack
+from models.named_features import TreeFeatures
+from models.neighbours import shuffled_stories
 
 INNER_FOLDS = 5
 
@@ -21,13 +20,15 @@ def fit(model: Lexical, corpus: Corpus, training: Training) -> Weights:
     stories = shuffled_stories(corpus, training.seed)
     weights, word_scores = _fit_words(corpus, stories % INNER_FOLDS, model.word_penalty, training)
 
-    memory, recalled = remember(model, corpus, training.seed)
-    weights |= memory
-    columns = {WORD_MODEL: word_scores, **model.features(corpus), **recalled}
+    pretrained = {}
     if training.start:
-        columns[PRETRAINED] = Stack(model, training.start).scores(corpus)
+        pretrained[PRETRAINED] = Stack(model, training.start).scores(corpus)
         weights |= {f"{PRETRAINED}/{name}": array for name, array in training.start.items()}
-    inputs = tree_inputs(as_rows(columns, list(columns)), corpus.questions)
+    feature_weights, rows = TreeFeatures.fit(
+        model, corpus, training.seed, first={WORD_MODEL: word_scores}, last=pretrained
+    )
+    weights |= feature_weights
+    inputs = TreeFeatures(model, weights).inputs(rows, corpus.questions)
     training.advance(0.15)
 
     boosting = HistGradientBoostingClassifier(
@@ -44,8 +45,8 @@ def fit(model: Lexical, corpus: Corpus, training: Training) -> Weights:
     with threadpool_limits(1):  # its threads would spin for minutes on busy cores
         boosting.fit(inputs, corpus.correct)
     training.advance(0.65)
-    names, usual_answers = np.array(list(columns)), np.bincount(corpus.questions).mean()
-    return {**weights, **trees.export(boosting), "columns": names, "usual_answers": usual_answers}
+    usual_answers = np.bincount(corpus.questions).mean()
+    return {**weights, **trees.export(boosting), "usual_answers": usual_answers}
 
 
 def _fit_words(
@@ -58,7 +59,7 @@ def _fit_words(
     crosses = words.crosses(corpus)
     columns = np.unique(crosses.indices)
     crosses = crosses[:, columns]
-    right, wrong = contests(corpus.questions, corpus.correct)
+    right, wrong = preference_pairs(corpus.questions, corpus.correct)
     margins = crosses[right] - crosses[wrong]
     folds, held_out = folds[corpus.owners], np.zeros(crosses.shape[0])
     training.advance(0.1)

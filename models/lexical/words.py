@@ -21,9 +21,9 @@ def _crosses(corpus: Corpus) -> Iterator[list[tuple[str, float]]]:
     content = corpus.tables["content"]
     for example in corpus.examples:
         lemmas = [corpus.vocabulary[word].lemma for word in example.words]
-        found = (example.arrays["stem"][0] > 0).tolist()
-        marked = [f"{lemma}{'+' if there else '-'}" for lemma, there in zip(lemmas, found)]
-        missing = content[example.words] & ~np.array(found)
+        in_passage = (example.arrays["stem"][0] > 0).tolist()
+        marked = [f"{lemma}{'+' if there else '-'}" for lemma, there in zip(lemmas, in_passage)]
+        missing = content[example.words] & ~np.array(in_passage)
         for question_row, answer_row in zip(example.question_rows, example.answer_rows):
             asking, answering = example.span(question_row), example.span(answer_row)
             question = [lemma for lemma in lemmas[asking] if lemma.isalnum()]
@@ -42,10 +42,10 @@ def _crosses(corpus: Corpus) -> Iterator[list[tuple[str, float]]]:
             yield [(name, len(group) ** -0.35) for group in groups for name in group]
 
 
-def scores(weights: Weights, found: sparse.csr_matrix) -> np.ndarray:
-    """[answers]. Crosses that training never met count for nothing."""
+def scores(weights: Weights, hashed: sparse.csr_matrix) -> np.ndarray:
+    """[answers]. Crosses that training never saw count for nothing."""
     columns = weights["word_columns"]
-    places = np.searchsorted(columns, found.indices).clip(max=len(columns) - 1)
-    known = found.data * (columns[places] == found.indices)
-    shape = found.shape[0], len(columns)
-    return sparse.csr_matrix((known, places, found.indptr), shape) @ weights["word_weights"]
+    places = np.searchsorted(columns, hashed.indices).clip(max=len(columns) - 1)
+    known = hashed.data * (columns[places] == hashed.indices)
+    shape = hashed.shape[0], len(columns)
+    return sparse.csr_matrix((known, places, hashed.indptr), shape) @ weights["word_weights"]

@@ -2,24 +2,24 @@
 
 from typing import Literal
 
-import numpy as np
-
 from features.corpus import Corpus
 from models.contract import (
+    Ablatable,
+    AblatingScorer,
     Count,
     Epochs,
     Featured,
     Network,
     Rate,
-    Scorer,
     Share,
     Size,
     Training,
     Weights,
 )
+from models.frameworks import require
 
 
-class TrianFamily(Network):
+class TrianFamily(Network, Ablatable):
     vectors: Literal["glove", "word2vec", "both"] = "glove"
     hidden: Size
     tuned_words: Count  # how many of the commonest words may move from their pretrained vectors
@@ -40,14 +40,16 @@ class TrianFamily(Network):
         }
 
     def fit(self, corpus: Corpus, training: Training) -> Weights:
+        require("torch")
         from models.trian.training import fit
 
         return fit(self, corpus, training)
 
-    def scorer(self, weights: Weights) -> Scorer:
-        from models.trian.training import scorer
+    def build(self, weights: Weights) -> AblatingScorer:
+        require("torch")
+        from models.trian.training import TrianScorer
 
-        return scorer(self, weights)
+        return TrianScorer(self, weights)
 
 
 class Trian2018(TrianFamily):
@@ -73,7 +75,7 @@ class Trian(TrianFamily, Featured):
 
     hidden: Size = 48
     passage_lstm: bool = True
-    overlap: bool = True  # whether it also weighs the named features
+    overlap: bool = True  # whether it also uses the named features
     standardise: bool = True  # whether those are centred and scaled first
     tuned_words: Count = 2000
     fourlang: bool = False
@@ -89,8 +91,3 @@ class Trian(TrianFamily, Featured):
     @property
     def layers(self) -> set[str]:
         return super().layers | set(self._feature_layers())
-
-    def ablations(self, weights: Weights, corpus: Corpus) -> dict[str, np.ndarray]:
-        from models.trian.training import ablations
-
-        return ablations(self, weights, corpus) if self.overlap else {}

@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from features.columns import Columns, as_rows
-from features.corpus import Corpus, Example, against_rivals, number_questions
+from features.corpus import Corpus, Example, number_questions
 from features.matching import FULL
 from models.batching import padded
 from models.contract import Training, Weights
-from models.neighbours.memory import Neighbours, remember, tamed
+from models.named_features import NetworkFeatures, UnstandardisedFeatures
 from models.trian import Trian, TrianFamily
 
 Batch = dict[str, np.ndarray]
@@ -23,23 +22,25 @@ TAGS = (
 TAG_ROWS = len(TAGS) + 2  # with padding and "other"
 CHANNELS = ("word", "stem", "bigram", "arc", "cosine", "synonym", "hypernym", "antonym")
 CELLS_PER_PIECE = 100_000  # answers × passage tokens
-SIGHTINGS = 30  # a rarer word's own vector would only learn its few questions by heart
-SURVEYED = 50_000  # answers are enough for a mean and a deviation
+MIN_OCCURRENCES = 30  # a rarer word's own vector would only overfit its few questions
 
 
 class Inputs(ABC):
     """Tables with a row for each entry of one corpus's vocabulary, and batches made with them."""
 
-    def __init__(self, model: TrianFamily, corpus: Corpus, known: Weights) -> None:
+    def __init__(self, model: TrianFamily, corpus: Corpus, weights: Weights) -> None:
         tags = {tag: row for row, tag in enumerate(TAGS, 2)}
-        tuned = {word: row for row, word in enumerate(known["tuned_words"].tolist(), 2)}
+        tuned = {word: row for row, word in enumerate(weights["tuned_words"].tolist(), 2)}
         self.model, self.examples = model, corpus.examples
         self.vectors = model.word_vectors(corpus)
         self.tags = np.array([tags.get(word.tag, 1) for word in corpus.vocabulary])
         # The row of a word's learned offset: 0 for none, 1 for all words without a vector.
         unknown = np.count_nonzero(self.vectors, 1) == 0
         self.offsets = np.array(
-            [tuned.get(word.text, int(lost)) for word, lost in zip(corpus.vocabulary, unknown)]
+            [
+                tuned.get(word.text, int(is_unknown))
+                for word, is_unknown in zip(corpus.vocabulary, unknown)
+            ]
         )
         self.content = corpus.tables["content"].astype(np.float32)
         self.zipf = corpus.tables["zipf"]
@@ -82,8 +83,12 @@ class PublishedInputs(Inputs):
                     rows["question_words"].append(example.words[example.span(question)] + 1)
                 questions.append(len(rows["question_words"]) - 1)
                 rows["answer_words"].append(example.words[example.span(answer)] + 1)
-                found = np.vstack([arrays[name][both, passage] > 0 for name in ("word", "lemma")])
-                features = np.vstack([found * self.content[words], frequency], dtype=np.float32)
+                is_matched = np.vstack(
+                    [arrays[name][both, passage] > 0 for name in ("word", "lemma")]
+                )
+                features = np.vstack(
+                    [is_matched * self.content[words], frequency], dtype=np.float32
+                )
                 rows["passage_features"].append(features.T)
                 if self.model.conceptnet:
                     rows["passage_relations"].append(
@@ -110,15 +115,13 @@ class PublishedInputs(Inputs):
 class TunedInputs(Inputs):
     model: Trian
 
-    def __init__(self, model: Trian, corpus: Corpus, known: Weights, columns: Columns) -> None:
-        super().__init__(model, corpus, known)
-        names = known["columns"].tolist()
-        rows = as_rows(columns, names).astype(np.float32, order="C")
-        if model.standardise:
-            self.means, self.scales = known["column_means"], known["column_scales"]
-        else:  # of the features as they come, only 4lang's run low
-            self.scales = np.array([1 + n.startswith("4lang.") for n in names * 2], np.float32)
-            self.means = np.zeros_like(self.scales)
+    def __init__(
+        self, model: Trian, corpus: Corpus, features: NetworkFeatures, rows: np.ndarray
+    ) -> None:
+        """`rows` are the corpus's named features, [answers, features]."""
+        super().__init__(model, corpus, features.weights)
+        self.features = features
+        rows = rows.astype(np.float32, order="C")
         ends = np.cumsum([len(example.asked) for example in corpus.examples])
         self._rows = dict(zip(corpus.examples, np.split(rows, ends[:-1])))
         self._prepared = functools.cache(self._prepare)  # once, not once an epoch
@@ -138,20 +141,16 @@ class TunedInputs(Inputs):
             "traits": np.stack([self.content[words], (7 - self.zipf[words].clip(2)) / 3], 1),
             "tags": self.tags[words],
             "offsets": self.offsets[words],
-            "overlap": self.overlap(self.rows(examples), number_questions(examples)),
-            **(self._stretches(examples) if self.model.evidence else {}),
+            "overlap": self.features.inputs(self.rows(examples), number_questions(examples)),
+            **(self._segments(examples) if self.model.evidence else {}),
         }
 
     def rows(self, examples: Sequence[Example]) -> np.ndarray:
         """[answers, features]"""
         return np.concatenate([self._rows[example] for example in examples])
 
-    def overlap(self, rows: np.ndarray, questions: np.ndarray) -> np.ndarray:
-        """[answers, 2 × features], as the network takes them."""
-        return (against_rivals(rows, questions) - self.means) * self.scales
-
-    def _stretches(self, examples: Sequence[Example]) -> Batch:
-        """How each stretch of its passage matches each short token, padded with zeros."""
+    def _segments(self, examples: Sequence[Example]) -> Batch:
+        """How each segment of its passage matches each short token, padded with zeros."""
         parts = [example.arrays["by_stretch"] for example in examples]
         counts = np.array([part.shape[1] for part in parts])
         matches = np.zeros((sum(map(len, parts)), counts.max(), parts[0].shape[2]), np.uint8)
@@ -169,14 +168,14 @@ class TunedInputs(Inputs):
         same_question = questions[:, None] == questions[owners]
         partners = same_question & (is_answer[:, None] != is_answer[owners])
         rivals = same_question & ~partners & (np.arange(len(questions))[:, None] != owners)
-        siblings = [~same_question & ~is_answer[:, None]] * self.model.siblings
+        siblings = [~same_question & ~is_answer[:, None]] if self.model.siblings else []
 
         def views(name: str, *masks: np.ndarray) -> np.ndarray:
             """[short tokens, 1 + masks]: the match in the passage, then under each mask."""
             match = arrays[name][:, length:]
             return np.stack([match[0], *((match[1:] * mask).max(0) for mask in masks)], 1)
 
-        channels = [*CHANNELS, *["support"] * self.model.fourlang]
+        channels = [*CHANNELS, "support"] if self.model.fourlang else CHANNELS
         matches = [views(name, partners, rivals, *siblings) for name in channels]
         prepared = {
             "sizes": np.array([[length, len(owners), len(example.asked)]]),
@@ -196,37 +195,27 @@ class TunedInputs(Inputs):
 def training_inputs(
     model: TrianFamily, corpus: Corpus, training: Training
 ) -> tuple[Weights, Inputs]:
-    """What a network takes from its training data before it learns, and that data's inputs.
+    """The weights that come from the data and not from gradients, and that data's inputs.
 
-    After pretraining it keeps its words and weights. Its memory and standards are the new data's.
+    After pretraining a network keeps its tuned words, but gets a new neighbour index and scaler.
     """
     forms = [word.text for word in corpus.vocabulary]
-    tuned = np.array(corpus.commonest(model.tuned_words, forms, SIGHTINGS), str)
-    known = {"tuned_words": tuned, **(training.start or {})}
+    tuned = np.array(corpus.commonest(model.tuned_words, forms, MIN_OCCURRENCES), str)
+    weights = {"tuned_words": tuned, **(training.start or {})}
     if not isinstance(model, Trian):
-        return known, PublishedInputs(model, corpus, known)
-    memory, recalled = remember(model, corpus, training.seed)
-    columns = model.features(corpus) | tamed(recalled)
-    known |= memory | _standards(columns, corpus.questions)
-    return known, TunedInputs(model, corpus, known, columns)
+        return weights, PublishedInputs(model, corpus, weights)
+    feature_weights, rows = NetworkFeatures.fit(model, corpus, training.seed)
+    weights |= feature_weights
+    return weights, TunedInputs(model, corpus, _features(model, weights), rows)
 
 
-def _standards(columns: Columns, questions: np.ndarray) -> Weights:
-    surveyed = questions % (1 + len(questions) // SURVEYED) == 0
-    own = np.array([column[surveyed] for column in columns.values()], np.float32).T
-    rows = against_rivals(own, np.unique(questions[surveyed], return_inverse=True)[1])
-    return {
-        "columns": np.array(list(columns)),
-        "column_means": rows.mean(0),
-        "column_scales": 0.5 / (rows.std(0) + 0.05),
-    }
-
-
-def inputs_maker(model: TrianFamily, known: Weights) -> Callable[[Corpus], Inputs]:
-    """For data that the network is asked about."""
+def inputs_maker(model: TrianFamily, weights: Weights) -> Callable[[Corpus], Inputs]:
+    """A function that gives the inputs of a corpus to be scored."""
     if not isinstance(model, Trian):
-        return lambda corpus: PublishedInputs(model, corpus, known)
-    neighbours = Neighbours(model, known)
-    return lambda corpus: TunedInputs(
-        model, corpus, known, model.features(corpus) | tamed(neighbours.consult(corpus))
-    )
+        return lambda corpus: PublishedInputs(model, corpus, weights)
+    features = _features(model, weights)
+    return lambda corpus: TunedInputs(model, corpus, features, features.rows(corpus))
+
+
+def _features(model: Trian, weights: Weights) -> NetworkFeatures:
+    return (NetworkFeatures if model.standardise else UnstandardisedFeatures)(model, weights)

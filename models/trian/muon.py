@@ -1,6 +1,6 @@
 """Muon (Jordan et al. 2024): momentum whose updates are made orthogonal.
 
-PyTorch's own works in bfloat16, which crawls on most CPUs.
+PyTorch's own works in bfloat16, which is slow on most CPUs.
 """
 
 from collections import defaultdict
@@ -20,10 +20,10 @@ class Muon(torch.optim.Optimizer):
     def __init__(self, matrices: Iterable[Tensor], weight_decay: float, blocks: int = 1) -> None:
         """Each is treated as that many `blocks` of rows, such as an LSTM's four gates."""
         self.blocks = blocks
-        alike = defaultdict(list)  # matrices of one shape are worked on as one batch
+        by_shape = defaultdict(list)  # matrices of one shape are worked on as one batch
         for matrix in matrices:
-            alike[matrix.shape].append(matrix)
-        groups = [{"params": group, "velocity": 0.0} for group in alike.values()]
+            by_shape[matrix.shape].append(matrix)
+        groups = [{"params": group, "velocity": 0.0} for group in by_shape.values()]
         super().__init__(groups, {"lr": 0.0, "weight_decay": weight_decay})
 
     @torch.no_grad()

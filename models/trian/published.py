@@ -74,7 +74,9 @@ class PublishedNetwork(nn.Module):
 
         def times_passage(answers: Tensor, passages: Tensor) -> Tensor:
             """Each answer's matrix times its passage's, which is never copied."""
-            return torch.cat([own @ matrix for own, matrix in zip(answers.split(counts), passages)])
+            return torch.cat(
+                [rows @ matrix for rows, matrix in zip(answers.split(counts), passages)]
+            )
 
         # Align x with y: a softmax over y of relu(Wx + b) · relu(Wy + b), applied to y.
         def keys(layer: nn.Linear, *texts: Tensor) -> list[Tensor]:
@@ -149,8 +151,8 @@ class PublishedNetwork(nn.Module):
             recurrent.append(lstm.weight_hh_l0)
 
         # The two directions side by side, the second on reversed passages: [2 × answers, ...].
-        own, passage_of = torch.cat([alignment, features], 2), batch["passage"]
+        by_answer, passage_of = torch.cat([alignment, features], 2), batch["passage"]
         gates = torch.cat(shared).index_select(0, torch.cat([passage_of, passage_of + len(words)]))
-        gates.baddbmm_(torch.cat([own, own.flip(1)]), torch.cat(matrices))
+        gates.baddbmm_(torch.cat([by_answer, by_answer.flip(1)]), torch.cat(matrices))
         forwards, backwards = recur(gates.unflatten(0, (2, -1)), torch.stack(recurrent))
         return self.dropout(torch.cat([forwards, backwards.flip(1)], 2))

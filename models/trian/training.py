@@ -3,17 +3,15 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from features.columns import groups
-from features.corpus import Corpus, Example, muted, number_questions
-from models.batching import run_epochs, score_all
-from models.contract import Scorer, Training, Weights, as_probabilities
-from models.neighbours.memory import Neighbours, tamed
+from features.corpus import Corpus, Example, number_questions
+from models.batching import LazyScorer, run_epochs, score_all
+from models.contract import Training, Weights, as_probabilities
 from models.trian import Trian, Trian2018, TrianFamily
 from models.trian.inputs import Batch, Inputs, TunedInputs, inputs_maker, training_inputs
 from models.trian.layers import log_softmax_within
@@ -21,15 +19,22 @@ from models.trian.muon import Muon
 from models.trian.published import PublishedNetwork
 from models.trian.tuned import TunedNetwork
 
-SIDE_LOSS = 0.5  # on further outputs: it keeps a network reading when features would do
+# A loss on the reading score stops the network from relying on the named features alone.
+AUXILIARY_LOSS = 0.5
 MAX_GRADIENT = 2.0
 SCORED_AT_ONCE = 16  # passages
 
 
-class Reader:
-    """A network on its device, built to fit the inputs. `known` has its weights, if `trained`."""
+def as_tensor(array: np.ndarray, device: torch.device) -> Tensor:
+    """Signed integers become int64, which indices must be. On Windows, numpy 1 gives int32."""
+    dtype = torch.int64 if array.dtype.kind == "i" else None
+    return torch.from_numpy(array).to(device, dtype)
 
-    def __init__(self, model: TrianFamily, inputs: Inputs, known: Weights, trained: bool) -> None:
+
+class Runner:
+    """A network on its device, sized for the inputs. If `trained`, it loads the `weights`."""
+
+    def __init__(self, model: TrianFamily, inputs: Inputs, weights: Weights, trained: bool) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         if self.device.type == "cuda":  # so that a seed repeats there too
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
@@ -38,20 +43,20 @@ class Reader:
         self.network = build(model, self.tensors(inputs.batch(inputs.examples[:1]))).to(self.device)
         if trained:
             names = self.network.state_dict()
-            self.network.load_state_dict({name: torch.tensor(known[name]) for name in names})
+            self.network.load_state_dict({name: torch.tensor(weights[name]) for name in names})
 
     def tensors(self, batch: Batch) -> Mapping[str, Tensor]:
-        return {name: torch.from_numpy(array).to(self.device) for name, array in batch.items()}
+        return {name: as_tensor(array, self.device) for name, array in batch.items()}
 
     def loss(self, batch: Batch, examples: Sequence[Example]) -> Tensor:
         """Cross-entropy under a softmax over each question's answers, summed over questions."""
-        questions = torch.tensor(number_questions(examples), device=self.device)
+        questions = as_tensor(number_questions(examples), self.device)
         correct = torch.tensor(np.concatenate([e.correct for e in examples]), device=self.device)
         outputs = self.network.train()(self.tensors(batch))
         main, *others = (
             -log_softmax_within(logits, questions)[correct].sum() for logits in outputs
         )
-        return main + SIDE_LOSS * sum(others)
+        return main + AUXILIARY_LOSS * sum(others)
 
     @torch.inference_mode()
     def logits(self, batch: Batch) -> np.ndarray:
@@ -84,40 +89,40 @@ def optimisers(model: TrianFamily, network: nn.Module) -> list[torch.optim.Optim
 
 def fit(model: TrianFamily, corpus: Corpus, training: Training) -> Weights:
     torch.manual_seed(training.seed)
-    known, inputs = training_inputs(model, corpus, training)
-    reader = Reader(model, inputs, known, trained=bool(training.start))
-    network = reader.network
-    parameters, steppers = list(network.parameters()), optimisers(model, network)
+    weights, inputs = training_inputs(model, corpus, training)
+    runner = Runner(model, inputs, weights, trained=bool(training.start))
+    network = runner.network
+    parameters, all_optimisers = list(network.parameters()), optimisers(model, network)
     # Not each batch's own count, so that every question weighs the same.
     questions_per_passage = np.mean([example.question_count for example in corpus.examples])
 
     def step(examples: list[Example], rate: float) -> float:
         network.zero_grad()
-        loss = reader.loss(inputs.batch(examples), examples)
+        loss = runner.loss(inputs.batch(examples), examples)
         loss = loss / (len(examples) * questions_per_passage)
         loss.backward()
         nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT, foreach=True)
-        for optimiser in steppers:
+        for optimiser in all_optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = rate * (model.fine_tuning if training.start else 1)
             optimiser.step()
         return loss.item()
 
     def scores(other: Corpus) -> np.ndarray:
-        return reader.scores(inputs_maker(model, known)(other))
+        return runner.scores(inputs_maker(model, weights)(other))
 
-    with _hurried(large_products=isinstance(model, Trian2018) and reader.device.type == "cpu"):
+    with fast_matmul(large_products=isinstance(model, Trian2018) and runner.device.type == "cpu"):
         losses = run_epochs(model, corpus.examples, training, step, scores)
     learned = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
-    return {**known, **learned, "losses": losses}
+    return {**weights, **learned, "losses": losses}
 
 
 @contextmanager
-def _hurried(large_products: bool) -> Iterator[None]:
-    """Let the CPU trade digits that training can spare for speed."""
+def fast_matmul(large_products: bool) -> Iterator[None]:
+    """Lower the CPU's floating-point precision while training, for speed."""
     if large_products:  # oneDNN then multiplies: up to twice as fast, at a cost for each new shape
         torch.set_float32_matmul_precision("medium")
-    torch.set_flush_denormal(True)  # sharp softmaxes breed denormals, which crawl
+    torch.set_flush_denormal(True)  # sharp softmaxes produce denormals, which are slow
     try:
         yield
     finally:
@@ -125,31 +130,28 @@ def _hurried(large_products: bool) -> Iterator[None]:
         torch.set_float32_matmul_precision("highest")
 
 
-def scorer(model: TrianFamily, weights: Weights) -> Scorer:
-    """The network is built at the first call, as its sizes come from the inputs."""
-    inputs_for, reader = inputs_maker(model, weights), None
+class TrianScorer(LazyScorer[Inputs]):
+    """A fitted TriAN, ready to score."""
 
-    def scores(corpus: Corpus) -> np.ndarray:
-        nonlocal reader
-        inputs = inputs_for(corpus)
-        reader = reader or Reader(model, inputs, weights, trained=True)
-        return reader.scores(inputs)
+    def __init__(self, model: TrianFamily, weights: Weights) -> None:
+        super().__init__(
+            inputs_maker(model, weights), lambda inputs: Runner(model, inputs, weights, True)
+        )
+        self.uses_named_features = isinstance(model, Trian) and model.overlap
 
-    return scores
+    def ablations(self, corpus: Corpus) -> dict[str, np.ndarray]:
+        """Run the encoder once, and the output layer once for each ablated group."""
+        if not self.uses_named_features:
+            return {}
+        inputs = cast(TunedInputs, self.prepare(corpus))
+        runner, features = self.runner(inputs), inputs.features
 
+        def scores(examples: list[Example]) -> np.ndarray:
+            ablated = features.ablated_inputs(inputs.rows(examples), number_questions(examples))
+            return runner.logits({**inputs.batch(examples), "overlap": np.array(list(ablated))}).T
 
-def ablations(model: Trian, weights: Weights, corpus: Corpus) -> dict[str, np.ndarray]:
-    """The network reads once; only its judge hears the features again for each group."""
-    columns = model.features(corpus) | tamed(Neighbours(model, weights).consult(corpus))
-    inputs = TunedInputs(model, corpus, weights, columns)
-    owned, reader = groups(weights["columns"].tolist()), Reader(model, inputs, weights, True)
-
-    def scores(examples: list[Example]) -> np.ndarray:
-        rows, questions = inputs.rows(examples), number_questions(examples)
-        versions = [
-            inputs.overlap(muted(rows, own, questions), questions) for own in owned.values()
-        ]
-        return reader.logits({**inputs.batch(examples), "overlap": np.array(versions)}).T
-
-    found = score_all(corpus.examples, SCORED_AT_ONCE, scores)  # [answers, groups]
-    return {group: as_probabilities(own, corpus) for group, own in zip(owned, found.T)}
+        by_group = score_all(corpus.examples, SCORED_AT_ONCE, scores).T  # [groups, answers]
+        return {
+            group: as_probabilities(logits, corpus)
+            for group, logits in zip(features.groups, by_group)
+        }

@@ -10,9 +10,9 @@ from torch import Tensor, nn
 
 from features.conceptnet import RELATIONS
 from models.trian import Trian
-from models.trian.evidence import EvidenceSelector
 from models.trian.inputs import TAG_ROWS
 from models.trian.layers import BiLSTM, Dropout, embedding, log_softmax_within
+from models.trian.sentence_matching import EvidenceSelector
 
 
 class TunedNetwork(nn.Module):
@@ -42,13 +42,13 @@ class TunedNetwork(nn.Module):
         self.question_score = nn.Linear(width, width)
         if model.overlap:
             self.overlap = nn.Linear(example["overlap"].shape[1], width)
-        case = (3 + 2 * model.overlap + model.evidence) * width
+        joined = (3 + 2 * model.overlap + model.evidence) * width
         self.judge = nn.Sequential(
-            nn.Linear(case, width), nn.ReLU(), self.dropout, nn.Linear(width, 1, bias=False)
+            nn.Linear(joined, width), nn.ReLU(), self.dropout, nn.Linear(width, 1, bias=False)
         )
 
     def forward(self, batch: Mapping[str, Tensor]) -> list[Tensor]:
-        """[answers] logits twice: the verdict, and the part of it that comes from reading."""
+        """[answers] logits twice: the whole score, and the part that comes from reading."""
         drop, tokens = self.dropout, batch["tokens"]
         passage_sizes, short_sizes, answer_counts = batch["sizes"].T.tolist()  # per passage
         halves = [sum(passage_sizes), sum(short_sizes)]
@@ -73,21 +73,23 @@ class TunedNetwork(nn.Module):
         texts = self.pool(short_states, batch["lengths"])
         question, answer = (texts.index_select(0, batch[name]) for name in ("questions", "answers"))
         probes = self.passage_pool(question).split(answer_counts)
-        gist = torch.cat(
+        passage_summary = torch.cat(
             [(p @ states.T).softmax(1) @ states for p, states in zip(probes, passages)]
         )
 
-        # Score as TriAN does; the judge then corrects that with the overlap features.
-        reading = ((self.passage_score(gist) + self.question_score(question)) * answer).sum(1)
-        case = [question, answer, question * answer]
+        # Score as TriAN does; the output layer then corrects that with the named features.
+        reading = (
+            (self.passage_score(passage_summary) + self.question_score(question)) * answer
+        ).sum(1)
+        joined = [question, answer, question * answer]
         if self.model.evidence:
-            selected, verdict = self.evidence(short_states, tokens[halves[0] :], batch)
-            reading, case = reading + verdict, [*case, drop(selected)]
+            selected, sentence_score = self.evidence(short_states, tokens[halves[0] :], batch)
+            reading, joined = reading + sentence_score, [*joined, drop(selected)]
         if self.model.overlap:  # it may come in several versions, along a first axis
             overlap = drop(self.overlap(batch["overlap"]).relu())
-            case += [overlap, overlap * answer]
+            joined += [overlap, overlap * answer]
         return [
-            reading + self.judge(torch.cat(torch.broadcast_tensors(*case), -1))[..., 0],
+            reading + self.judge(torch.cat(torch.broadcast_tensors(*joined), -1))[..., 0],
             reading,
         ]
 
@@ -108,7 +110,7 @@ class TunedNetwork(nn.Module):
         return self.matches(torch.cat(inputs, 1))
 
     def pool(self, states: Tensor, lengths: Tensor) -> Tensor:
-        """[texts, width]: each text's self-attentive mean plus its peak."""
+        """[texts, width]: each text's self-attentive mean plus its max-pool."""
         owners = torch.repeat_interleave(lengths)
         weights = log_softmax_within(self.short_pool(states)[:, 0], owners).exp()
         blank = states.new_zeros(len(lengths), states.shape[1])

@@ -6,6 +6,7 @@ import numpy as np
 
 from features.corpus import Corpus
 from models.contract import Count, Epochs, Network, Rate, Scorer, Share, Size, Training, Weights
+from models.frameworks import require
 
 Framework = Literal["cnn", "lstm", "lstm-attention", "bilstm-attention"]
 
@@ -27,11 +28,13 @@ class ZmuFamily(Network):
         return {*self.vector_sets, *(["traits"] if self.drop == "stop-words" else [])}
 
     def fit(self, corpus: Corpus, training: Training) -> Weights:
+        require("tensorflow")
         from models.zmu.training import fit
 
         return fit(self, corpus, training)
 
     def scorer(self, weights: Weights) -> Scorer:
+        require("tensorflow")
         from models.zmu.training import scorer
 
         return scorer(self, weights)

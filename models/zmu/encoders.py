@@ -56,7 +56,7 @@ class Convolutions(layers.Layer):
 
 
 class Recurrence(layers.Layer):
-    """Keras's LSTM or biLSTM, but its input kernel meets each word once, not each token."""
+    """Keras's LSTM or biLSTM, but its input kernel is applied once to each distinct word."""
 
     def __init__(self, directions: int, hidden: int, prefix: str) -> None:
         super().__init__(name=f"{prefix}encoder")
@@ -76,10 +76,10 @@ class Recurrence(layers.Layer):
         directions, hidden, _ = kernel.shape
 
         def step(state: tuple[Tensor, Tensor], inputs: Tensor) -> tuple[Tensor, Tensor]:
-            output, memory = state  # [directions, texts, hidden] each
-            enter, forget, leave, news = tf.split(inputs + output @ kernel, 4, axis=2)
-            memory = tf.sigmoid(forget + 1) * memory + tf.sigmoid(enter) * tf.tanh(news)
-            return tf.sigmoid(leave) * tf.tanh(memory), memory
+            output, cell = state  # [directions, texts, hidden] each
+            i, f, o, g = tf.split(inputs + output @ kernel, 4, axis=2)
+            cell = tf.sigmoid(f + 1) * cell + tf.sigmoid(i) * tf.tanh(g)
+            return tf.sigmoid(o) * tf.tanh(cell), cell
 
         steps = tf.transpose(tf.stack(turn(tf.split(rows, directions, axis=2))), [2, 0, 1, 3])
         start = tf.zeros([directions, tf.shape(rows)[0], hidden])

@@ -14,17 +14,16 @@ SHUFFLED_SHARE = 0.5  # as if each passage had one shuffled copy
 LONGEST = (1000, 100, 100)  # tokens of passage, question and answer that a flat layer may take
 
 
-def survey(model: ZmuFamily, corpus: Corpus) -> Weights:
-    """What a new network takes from its training texts before it learns."""
-    known = {"frequent": np.array(frequent_words(model, corpus), str)}
+def fit_preprocessing(model: ZmuFamily, corpus: Corpus) -> Weights:
+    """The weights that come from the training texts and not from gradients."""
+    weights = {"frequent": np.array(frequent_words(model, corpus), str)}
     if isinstance(model, Zmu2018):
-        groups = Preprocessor(model, corpus, known).groups(corpus.examples)
         forms = [word.text for word in corpus.vocabulary]
-        known |= {
-            "longest": np.minimum([max(map(len, texts)) for texts in groups.values()], LONGEST),
-            "tuned_words": np.array(corpus.commonest(model.tuned_words, forms), str),
-        }
-    return known
+        weights["tuned_words"] = np.array(corpus.commonest(model.tuned_words, forms), str)
+        at_limits = Preprocessor(model, corpus, weights | {"longest": np.array(LONGEST)})
+        groups = at_limits.groups(corpus.examples)
+        weights["longest"] = np.array([max(map(len, texts)) for texts in groups.values()])
+    return weights
 
 
 def frequent_words(model: ZmuFamily, corpus: Corpus) -> list[str]:
@@ -35,20 +34,23 @@ def frequent_words(model: ZmuFamily, corpus: Corpus) -> list[str]:
 
 
 class Preprocessor:
-    def __init__(self, model: ZmuFamily, corpus: Corpus, known: Weights) -> None:
-        self.model = model
-        self.longest = known.get("longest", [None] * 3)
+    def __init__(self, model: ZmuFamily, corpus: Corpus, weights: Weights) -> None:
+        self.model, self.examples = model, corpus.examples
+        # Only the published networks cut their texts and tune word vectors.
+        is_published = isinstance(model, Zmu2018)
+        self.longest = weights["longest"].tolist() if is_published else [None] * 3
+        tuned_words = weights["tuned_words"].tolist() if is_published else []
         vectors = model.word_vectors(corpus)
         self.blank = len(vectors)  # stands for a text that has lost every word
         self.vectors = np.pad(vectors, [(0, 1), (0, 0)])
-        tuned = {word: row for row, word in enumerate(known.get("tuned_words", []), 1)}
+        tuned = {word: row for row, word in enumerate(tuned_words, 1)}
         self.offsets = np.array([*(tuned.get(word.text, 0) for word in corpus.vocabulary), 0])
         forms = [word.text.lower() for word in corpus.vocabulary]
         if model.drop == "stop-words":
             self.kept = corpus.tables["content"].copy()
         else:
             is_word = [any(map(str.isalnum, form)) for form in forms]
-            self.kept = ~np.isin(forms, known["frequent"]) & is_word
+            self.kept = ~np.isin(forms, weights["frequent"]) & is_word
         if model.keep_answerable:
             self.kept |= [form in ANSWER_WORDS for form in forms]
 

@@ -40,11 +40,11 @@ class Branch(layers.Layer):
 class PublishedNetwork(keras.Model):
     """Classifies each (passage, question, answer) triple as true or false."""
 
-    def __init__(self, model: Zmu2018, known: Weights, dimensions: int) -> None:
+    def __init__(self, model: Zmu2018, weights: Weights, dimensions: int) -> None:
         super().__init__()
         self.framework = model.framework
-        self.longest = known["longest"].tolist()  # passage, question and answer, in tokens
-        tuned = len(known["tuned_words"])
+        self.longest = weights["longest"].tolist()  # passage, question and answer, in tokens
+        tuned = len(weights["tuned_words"])
         self.branches = [Branch(model, text, tuned, dimensions) for text in TEXTS]
         self.dot = layers.Dot(axes=2)
         self.flatten = layers.Flatten()

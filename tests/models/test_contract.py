@@ -1,5 +1,7 @@
 """One contract for every model. Each runs in a worker process, as it does for users."""
 
+import contextlib
+import functools
 import itertools
 import multiprocessing
 import random
@@ -17,11 +19,11 @@ from features.corpus import softmax
 from features.featurise import featurise
 from features.records import Answer, Passage, Question
 from models import MODELS
-from models.contract import Network, Training
+from models.contract import Network, Training, loaded
 from models.lexical import Lexical
 from models.support import Support
 from models.trian import Trian
-from models.zmu import Zmu2018
+from models.zmu import Zmu2018, ZmuFamily
 
 FOODS = "apple soup bread cheese rice cake pasta salad fish pizza".split()
 TOOLS = "hammer shovel ladder pencil bucket wrench brush towel rope drill".split()
@@ -54,35 +56,54 @@ def relabelled(passage):
     return replace(passage, questions=tuple(map(flipped, passage.questions)))
 
 
+@contextlib.contextmanager
+def without_tracing(model):
+    """For a step or two, running TensorFlow eagerly is much quicker than tracing its graph."""
+    if not isinstance(model, ZmuFamily):
+        yield
+        return
+    import tensorflow as tf
+
+    tf.config.run_functions_eagerly(True)
+    try:
+        yield
+    finally:
+        tf.config.run_functions_eagerly(False)
+
+
 def exercise(model, corpora, path):
     train, held_out = corpora["train"], corpora["held out"]
     shares, epochs = [], []
     watched = Training(1, None, shares.append, lambda scores: epochs.append(scores(held_out)))
     weights = model.fit(train, watched)
     model.save(weights, path)
-    answer = model.answerer(weights)
-    found = {name: answer(corpus) for name, corpus in corpora.items()} | {
+    answer = loaded(model, weights)
+    results = {name: answer.probabilities(corpus) for name, corpus in corpora.items()} | {
         "weights": weights,
         "reloaded": model.probabilities(model.load(path), held_out),
-        "ablations": model.ablations(weights, held_out),
+        "ablations": answer.ablations(held_out),
         "progress": sum(shares),
         "by epoch": epochs,
     }
-    found["by seed"] = [weights, *(model.fit(train, Training(seed)) for seed in (1, 2))]
+    results["same seed"] = model.fit(train, Training(1))
     if isinstance(model, Network):
         still = model.model_copy(update={"epochs": 1, "learning_rate": 1e-12})
-        found["fine-tuned"] = still.fit(held_out, Training(2, weights))
-        found["untrained"] = still.fit(held_out, Training(1))
-    return found | {"frameworks": {"torch", "tensorflow", "spacy"} & sys.modules.keys()}
+        with without_tracing(model):
+            results["fine-tuned"] = still.fit(held_out, Training(2, weights))
+            results["untrained"] = still.fit(held_out, Training(1))
+            results["two seeds"] = results["untrained"], still.fit(held_out, Training(2))
+    else:
+        results["two seeds"] = weights, model.fit(train, Training(2))
+    return results | {"frameworks": {"torch", "tensorflow", "spacy"} & sys.modules.keys()}
 
 
 @pytest.fixture(scope="module")
 def process_for():
-    """One process for the models of each module."""
+    """One process for each framework, and one for the models that need none."""
     processes = defaultdict(lambda: ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OMP_NUM_THREADS", "1")
-        yield lambda model: processes[type(model).__module__]
+        yield lambda model: processes[isinstance(model, Network) and type(model).__module__]
     for process in processes.values():
         process.shutdown()
 
@@ -101,19 +122,31 @@ def model(request):
     if name.startswith("zmu-2018"):
         settings |= {"batch_questions": 8, "tuned_words": 5 * name.endswith("cnn")}
         settings |= {"frequent_words": 0}  # or an answer has one word, and nothing recurs
+    if name == "lexical":
+        settings |= {"trees": 120, "learning_rate": 0.2}
     return MODELS[name].model_copy(update=settings)
 
 
 @pytest.fixture(scope="module")
-def outcome(model, process_for, tmp_path_factory, sample):
-    folder = tmp_path_factory.mktemp("model")
+def corpora_for(tmp_path_factory, sample):
+    """The corpora with a set of layers, which several models share."""
+    folder = tmp_path_factory.mktemp("conceptnet")
     (folder / "c.tsv").write_text("usedfor\tsoup\teat\natlocation\thammer\thome\n")
     unseen, story = stories(FOODS[7:], TOOLS[6:]), sample["dev"][0]
+    # "done", "n't" and "cans" are content words whose lemmas are the stop words of this question.
+    answers = Answer("0", "yes, they can do it", True), Answer("1", "no, they will not", False)
+    story = replace(
+        story, questions=(*story.questions, Question("x", "Can they not do it?", answers))
+    )
+    answers = Answer("0", "the cans", True), Answer("1", "it wasn't done", False)
+    spellings = Passage(
+        "y", "I'm done. We didn't mind the ups.", (Question("0", "What's done?", answers),)
+    )
     parts = {
         "train": stories(FOODS[:7], TOOLS[:6]),
         "held out": unseen,
         "alone": [story],
-        "in company": [*sample["dev"], *unseen],
+        "among others": [story, *sample["dev"][1:], spellings, *unseen],
         "one by one": [replace(story, questions=(question,)) for question in story.questions],
         "relabelled": [relabelled(story)],
         "backwards": [backwards(story)],
@@ -121,8 +154,21 @@ def outcome(model, process_for, tmp_path_factory, sample):
         "odd": [*read(INPUTS / "odd-but-valid.xml"), replace(unseen[0], text="")],
     }
     sources = {"conceptnet": folder / "c.tsv"}
-    corpora = {key: featurise(passages, model.layers, sources) for key, passages in parts.items()}
-    return corpora, process_for(model).submit(exercise, model, corpora, folder / "weights").result()
+
+    @functools.cache
+    def corpora(layers):
+        return {key: featurise(passages, layers, sources) for key, passages in parts.items()}
+
+    return corpora
+
+
+@pytest.fixture(scope="module")
+def outcome(model, corpora_for, process_for, tmp_path_factory):
+    corpora, path = (
+        corpora_for(frozenset(model.layers)),
+        tmp_path_factory.mktemp("model") / "weights",
+    )
+    return corpora, process_for(model).submit(exercise, model, corpora, path).result()
 
 
 def differing(first, second, tolerance=0):
@@ -139,82 +185,90 @@ def differing(first, second, tolerance=0):
 
 
 def test_learns_a_task_on_words_it_never_saw(outcome):
-    corpora, found = outcome
-    corpus, probabilities = corpora["held out"], found["held out"]
+    corpora, results = outcome
+    corpus, probabilities = corpora["held out"], results["held out"]
     best = [probabilities[corpus.questions == q].max() for q in np.unique(corpus.questions)]
     assert np.mean(probabilities[corpus.correct] == best) > 0.9
     assert probabilities[corpus.correct].mean() > 0.6
 
 
 def test_reloads_exactly(outcome):
-    _, found = outcome
-    np.testing.assert_array_equal(found["reloaded"], found["held out"])
+    _, results = outcome
+    np.testing.assert_array_equal(results["reloaded"], results["held out"])
 
 
 def test_a_seed_repeats_and_another_differs(model, outcome):
-    first, again, other = outcome[1]["by seed"]
-    assert not differing(first, again)
-    assert bool(differing(first, other)) != isinstance(model, Support)  # which draws nothing
+    _, results = outcome
+    assert not differing(results["weights"], results["same seed"])
+    assert bool(differing(*results["two seeds"])) != isinstance(
+        model, Support
+    )  # which draws nothing
 
 
 def test_every_weight_of_a_network_learns_and_reaches_fine_tuning(model, outcome):
-    _, found = outcome
+    _, results = outcome
     if not isinstance(model, Network):
         pytest.skip("it is no network")
-    weights, untrained = found["weights"], found["untrained"]
-    surveyed = {"losses", "bag_values", "column_means", "column_scales"}  # anew in each fit
+    weights, untrained = results["weights"], results["untrained"]
+    refitted = {"losses", "bag_values", "column_means", "same_story", "column_scales"}
     idle = {"question_pool.bias", "answer_pool.bias"}  # published, though a softmax ignores them
-    learned = {name for name, array in weights.items() if array.dtype.kind == "f"} - surveyed
+    learned = {name for name, array in weights.items() if array.dtype.kind == "f"} - refitted
     assert learned - idle <= differing(weights, untrained, 1e-6)
-    assert not learned & differing(weights, found["fine-tuned"], 1e-6)
+    assert not learned & differing(weights, results["fine-tuned"], 1e-6)
 
 
 def test_other_questions_and_held_out_labels_change_nothing(outcome):
-    _, found = outcome
-    np.testing.assert_allclose(found["one by one"], found["alone"], atol=1e-5)
-    np.testing.assert_array_equal(found["relabelled"], found["alone"])
+    _, results = outcome
+    np.testing.assert_allclose(results["one by one"], results["alone"], atol=1e-5)
+    np.testing.assert_array_equal(results["relabelled"], results["alone"])
 
 
 def test_ablations_are_probabilities_and_some_matter(model, outcome):
-    corpora, found = outcome
-    for probabilities in found["ablations"].values():
+    corpora, results = outcome
+    assert bool(results["ablations"]) == isinstance(model, Lexical | Trian)
+    for probabilities in results["ablations"].values():
         np.testing.assert_allclose(np.bincount(corpora["held out"].questions, probabilities), 1)
-    shifts = [abs(np.log(own / found["held out"])).max() for own in found["ablations"].values()]
+    shifts = [
+        abs(np.log(ablated / results["held out"])).max()
+        for ablated in results["ablations"].values()
+    ]
     if isinstance(model, Lexical | Trian):
         assert min(shifts) < 1e-3 < max(shifts)  # these stories have no yes/no questions
 
 
-def test_company_and_answer_order_change_nothing(outcome):
-    _, found = outcome
-    alone = found["alone"]
-    np.testing.assert_allclose(found["in company"][: len(alone)], alone, atol=1e-5)
-    np.testing.assert_allclose(found["backwards"].reshape(-1, 2)[:, ::-1].ravel(), alone, atol=1e-5)
+def test_other_rows_and_answer_order_change_nothing(outcome):
+    _, results = outcome
+    alone = results["alone"]
+    np.testing.assert_allclose(results["among others"][: len(alone)], alone, atol=1e-5)
+    np.testing.assert_allclose(
+        results["backwards"].reshape(-1, 2)[:, ::-1].ravel(), alone, atol=1e-5
+    )
 
 
 def test_only_the_published_zmu_networks_ignore_the_passage(model, outcome):
-    _, found = outcome
-    shift = abs(found["another passage"] - found["alone"]).max()
+    _, results = outcome
+    shift = abs(results["another passage"] - results["alone"]).max()
     assert (shift < 1e-5) == isinstance(model, Zmu2018)
 
 
 def test_a_network_shows_each_epoch_and_ends_with_the_last(model, outcome):
-    _, found = outcome
+    _, results = outcome
     if not isinstance(model, Network):
         pytest.skip("it is no network")
-    first, *_, last = found["by epoch"]
-    assert len(found["by epoch"]) == model.epochs
+    first, *_, last = results["by epoch"]
+    assert len(results["by epoch"]) == model.epochs
     np.testing.assert_allclose(
-        softmax(last, outcome[0]["held out"].questions), found["held out"], atol=1e-2
+        softmax(last, outcome[0]["held out"].questions), results["held out"], atol=1e-2
     )
     assert abs(first - last).max() > 0.01
 
 
 def test_odd_questions_get_probabilities(outcome):
-    corpora, found = outcome
-    np.testing.assert_allclose(np.bincount(corpora["odd"].questions, found["odd"]), [1, 1, 1, 1])
+    corpora, results = outcome
+    np.testing.assert_allclose(np.bincount(corpora["odd"].questions, results["odd"]), [1, 1, 1, 1])
 
 
 def test_loads_one_framework_at_most_and_reports_progress(outcome):
-    _, found = outcome
-    assert found["frameworks"] in [set(), {"torch"}, {"tensorflow"}]
-    assert found["progress"] == pytest.approx(1)
+    _, results = outcome
+    assert results["frameworks"] in [set(), {"torch"}, {"tensorflow"}]
+    assert results["progress"] == pytest.approx(1)

@@ -9,8 +9,9 @@ import numpy as np
 from features.featurise import featurise
 from features.records import Answer, Passage, Question
 from models.batching import padded
+from models.frameworks import require
 from models.zmu import Zmu, Zmu2018
-from models.zmu.preprocessing import Preprocessor, survey
+from models.zmu.preprocessing import Preprocessor, fit_preprocessing
 
 
 def zmu_texts(random=None, **settings):
@@ -23,7 +24,9 @@ def zmu_texts(random=None, **settings):
     model = Zmu(framework="cnn", vectors="glove", frequent_words=2, **settings)
     corpus = featurise([story], model.layers)
     words = [*(word.text for word in corpus.vocabulary), ""]
-    texts = Preprocessor(model, corpus, survey(model, corpus)).texts(corpus.examples[0], random)
+    texts = Preprocessor(model, corpus, fit_preprocessing(model, corpus)).texts(
+        corpus.examples[0], random
+    )
     return [" ".join(words[word] for word in text) for text in texts]
 
 
@@ -42,28 +45,31 @@ def test_zmu_shuffles_within_sentences():
 
 def test_the_published_networks_cut_texts_to_the_longest_in_training(sample):
     model, story = Zmu2018(framework="cnn", vectors="glove"), sample["dev"][0]
-    known = survey(
+    fitted = fit_preprocessing(
         model, featurise([replace(story, text="Ann fed nine hungry geese.")], model.layers)
     )
     corpus = featurise([story], model.layers)
-    batch = Preprocessor(model, corpus, known).collate(corpus.examples)
-    assert batch["passage"].shape[1] == known["longest"][0] <= 5
+    batch = Preprocessor(model, corpus, fitted).collate(corpus.examples)
+    assert batch["passage"].shape[1] == fitted["longest"][0] <= 5
 
 
 def ours_and_stock(corpus):
     """The log-odds of both, where the stock network takes a padded triple in each row."""
-    from models.zmu.training import Reader  # isort: skip
+    require("tensorflow")
     import keras
     from keras import layers
 
+    from models.zmu.training import Runner
+
     model = Zmu2018(framework="bilstm-attention", vectors="glove", hidden=4)
-    known = survey(model, corpus)
-    reader, preprocessor = Reader(model, corpus, known, False), Preprocessor(model, corpus, known)
-    weights = {name: variable.numpy() for name, variable in reader.variables.items()}
+    fitted = fit_preprocessing(model, corpus)
+    preprocessor = Preprocessor(model, corpus, fitted)
+    runner = Runner(model, preprocessor, fitted, trained=False)
+    weights = {name: variable.numpy() for name, variable in runner.variables.items()}
 
     def stock_gates(array):
-        enter, forget, leave, news = np.split(array, 4, -1)
-        return np.concatenate([enter, forget, news, leave], -1)
+        i, f, o, g = np.split(array, 4, -1)
+        return np.concatenate([i, f, g, o], -1)
 
     def encode(text, vectors):
         lstm = layers.Bidirectional(layers.LSTM(4, return_sequences=True))
@@ -74,7 +80,7 @@ def ours_and_stock(corpus):
         lstm.set_weights([stock_gates(array) for pair in pairs for array in (*pair, bias)])
         return states
 
-    inputs = [keras.Input((int(length), 300)) for length in known["longest"]]
+    inputs = [keras.Input((int(length), 300)) for length in fitted["longest"]]
     passage, question, answer = map(encode, ["passage", "question", "answer"], inputs)
     matrices = [layers.Flatten()(layers.Dot(2)([text, question])) for text in (passage, answer)]
     classify = layers.Dense(2)
@@ -88,7 +94,7 @@ def ours_and_stock(corpus):
         for question, answer in zip(example.question_rows, example.answer_rows)
     ]
     false, true = stock.predict([padded(column) for column in zip(*triples)], verbose=0).T
-    return reader.scores(corpus), true - false
+    return runner.scores(preprocessor), true - false
 
 
 def test_the_published_network_is_the_one_that_stock_layers_give(sample):

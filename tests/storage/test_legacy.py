@@ -3,15 +3,41 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 from conftest import INPUTS
 
 from competition.data.splits import SAMPLE
-from competition.storage import run_folder
+from competition.storage import legacy, run_folder
+from competition.storage.manifest import FORMAT, Entry
+from features.featurise import featurise
 from features.runtime.errors import UserError
+from models import MODELS
+from models.contract import Training
+from models.kernel import Kernel
+from models.lexical import Lexical
+from models.trian import Trian
 
 RUNS = INPUTS / "runs-format-1"
 TEST = SAMPLE / "test-data.xml"
+
+# The settings that every run of a format has. These lists never grow: a new format gets its own.
+NETWORK = "vectors epochs pretrain_epochs batch_passages learning_rate dropout hidden"
+TRIAN = f"{NETWORK} tuned_words fourlang conceptnet weight_decay"
+ZMU = f"{NETWORK} framework drop frequent_words keep_answerable augment"
+ALWAYS_STORED = {
+    1: {
+        "Trian": f"{TRIAN} passage_lstm overlap word_dropout",
+        "Trian2018": TRIAN,
+        "Zmu": f"{ZMU} answer_matrix",
+        "Support": "measure",
+        "Lexical": "fourlang neighbours trees leaves learning_rate word_penalty",
+    }
+}
+ALWAYS_STORED[2] = ALWAYS_STORED[1] | {
+    "Kernel": "evidence fourlang siblings penalty contests shards",
+    "Zmu2018": f"{ZMU} tuned_words vector_length",
+}
 
 
 @pytest.mark.parametrize(
@@ -27,11 +53,57 @@ def test_they_predict_the_same(mcscript, tmp_path, name, members, arguments):
     mcscript("predict", RUNS / name, *arguments, "--out", tmp_path)
     then, now = (run_folder.load(f).predictions["test"].by_system for f in (RUNS / name, tmp_path))
     assert len(then) == members
-    for label, votes in then.items():
-        errors = abs(now[label] - votes)
-        # On another processor, rounding in the last digit can flip a branch of a tree.
-        assert (errors < 1e-4).mean() >= 0.9, label
-        assert errors.max() < 0.02, label
+    for label, probabilities in then.items():
+        np.testing.assert_allclose(now[label], probabilities, rtol=0, atol=1e-4, err_msg=label)
+
+
+@pytest.mark.parametrize("format", range(1, FORMAT + 1))
+def test_every_setting_was_always_stored_or_has_a_history(format):
+    """When you add a setting, record in `legacy.IMPLIED` what the runs stored so far imply."""
+    for name, model in MODELS.items():
+        if (always := ALWAYS_STORED[format].get(type(model).__name__)) is None:
+            assert type(model).__name__ in ALWAYS_STORED[FORMAT], name  # it came later
+        else:
+            implied = legacy.implied_settings(format, model)
+            assert set(type(model).model_fields) == {*always.split(), *implied}, name
+            type(model)(**dict(model) | implied)  # the implied values are still valid
+
+
+def test_a_lacking_setting_comes_from_the_history_and_never_from_the_default():
+    members = json.loads((INPUTS / "runs-format-2" / "mix" / "run.json").read_text())["members"]
+    stored = {m["description"]["name"]: m["description"]["settings"] for m in members}
+    for name in "trian", "kernel":
+        assert "neighbours" not in stored[name]
+        assert legacy.settings(2, name, stored[name]) == stored[name] | {"neighbours": 0}
+    assert legacy.settings(2, "lexical", stored["lexical"]) == stored["lexical"]
+    del stored["lexical"]["trees"]
+    with pytest.raises(UserError, match="lexical lacks the setting trees"):
+        legacy.settings(2, "lexical", stored["lexical"])
+
+
+def test_a_subclass_has_the_history_of_its_base():
+    class Mine(Trian):
+        strength: float = 1
+
+    implied = legacy.implied_settings(2, Mine())
+    assert implied == legacy.implied_settings(2, Trian)
+    assert implied["neighbours"] == 0
+    assert legacy.settings(2, "Mine", {"strength": 2}) == {"strength": 2}
+
+
+@pytest.mark.parametrize(
+    ("trained", "described"), [(Lexical(trees=5),) * 2, (Kernel(neighbours=0), Kernel())]
+)
+def test_the_loader_completes_the_neighbour_index(sample, tmp_path, trained, described):
+    """The kernel is one that was trained without neighbours, then saved again with the default."""
+    corpus = featurise(sample["dev"], trained.layers)
+    weights = trained.fit(corpus, Training(0, trained.fit(corpus, Training())))
+    stored = {name: array for name, array in weights.items() if not name.endswith("same_story")}
+    entry = Entry(label="a/0", description={"settings": dict(described)}, fits=[])
+    (completed,) = legacy.weights(2, tmp_path, entry, [stored])
+    np.testing.assert_array_equal(
+        described.probabilities(completed, corpus), trained.probabilities(weights, corpus)
+    )
 
 
 def test_they_open_whole(sample):

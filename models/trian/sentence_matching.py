@@ -14,7 +14,7 @@ COSINE = STRETCH_CHANNELS.index("cosine")
 
 
 class EvidenceSelector(nn.Module):
-    """Finds the stretches of the passage where question and answer are matched together."""
+    """Finds the segments of the passage where question and answer are matched together."""
 
     def __init__(self, width: int, channels: int) -> None:
         super().__init__()
@@ -30,13 +30,13 @@ class EvidenceSelector(nn.Module):
         self, states: Tensor, words: Tensor, batch: Mapping[str, Tensor]
     ) -> tuple[Tensor, Tensor]:
         """From the short tokens' states and words: [answers, width], and [answers] logits."""
-        matches = batch["by_stretch"] / FULL  # [short tokens, stretches, channels]
+        matches = batch["by_stretch"] / FULL  # [short tokens, segments, channels]
         traits = batch["traits"][words]
         facts = torch.cat([traits, matches.amax(1), matches.sum(1).log1p()], 1)
         importance = functional.softplus(self.importance(states) + self.traits(facts))
         importance = importance * (0.1 + traits[:, :1] * traits[:, 1:])  # rare content words first
 
-        # How far each stretch covers each short text: [texts, stretches, heads].
+        # How far each segment covers each short text: [texts, segments, heads].
         sharpened = matches[..., COSINE, None] ** 3
         matched = self.match(torch.cat([matches, sharpened], 2)) * importance[:, None]
         owners = torch.repeat_interleave(batch["lengths"])
@@ -47,7 +47,7 @@ class EvidenceSelector(nn.Module):
         cover = 2 * cover / totals[:, None]
         question, answer = (cover.index_select(0, batch[name]) for name in ("questions", "answers"))
 
-        # Judge each stretch beside its neighbours, then keep the best and the mean.
+        # Score each segment beside its neighbours, then keep the best and the mean.
         around = functional.pad(question, (0, 0, 1, 1))
         before, after = around[:, :-2], around[:, 2:]
         lead = question - question.amax(1, keepdim=True)
@@ -60,9 +60,9 @@ class EvidenceSelector(nn.Module):
             lead,
             lead * answer,
         ]
-        judged = self.stretch(torch.cat(inputs, 2)).relu()
+        scored = self.stretch(torch.cat(inputs, 2)).relu()
         counts = batch["stretch_counts"].repeat_interleave(batch["sizes"][:, 2])[:, None]
-        real = torch.arange(judged.shape[1], device=counts.device) < counts
-        judged = judged * real[..., None]
-        summary = self.summary(torch.cat([judged.amax(1), judged.sum(1) / counts], 1)).relu()
+        real = torch.arange(scored.shape[1], device=counts.device) < counts
+        scored = scored * real[..., None]
+        summary = self.summary(torch.cat([scored.amax(1), scored.sum(1) / counts], 1)).relu()
         return summary, self.verdict(summary)[:, 0]

@@ -1,4 +1,17 @@
-"""Questions as the kernel sees them, and the kernel: how alike two answers are."""
+"""The kernel between two answers, and the inputs that it takes.
+
+With rbf(x, y; γ) = exp(-γ |x - y|²), two answers are compared in four ways:
+
+    A = rbf(answer vectors; ANSWER_GAMMA) + cosine(answer bags)
+    Q = rbf(question vectors; QUESTION_GAMMA) + cosine(question bags)
+    P = max(0, cosine(passage vectors))²
+    F = rbf(named features; FEATURE_GAMMA)
+
+and the kernel is
+
+    context = CONTEXT_BASE + CONTEXT_PASSAGE × P + CONTEXT_QUESTION × Q × (1 + P)
+    k = A × context × (GATE_BASE + GATE_FEATURES × F²) + F × (FEATURE_BASE + Q)
+"""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -11,13 +24,19 @@ from features.indexing import unit
 from models import bags
 from models.contract import Weights
 
-PAIR_WEIGHT = 0.7  # of two neighbouring words, against a single one
+ANSWER_GAMMA, QUESTION_GAMMA, FEATURE_GAMMA = 1, 2, 0.25
+CONTEXT_BASE, CONTEXT_PASSAGE, CONTEXT_QUESTION = 0.25, 0.15, 0.25
+GATE_BASE, GATE_FEATURES = 0.2, 1.2
+FEATURE_BASE = 2
+
+BIGRAM_WEIGHT = 0.7  # relative to a single word
+BIGRAM_HASH_FACTOR = 1_000_003
 BY_ANSWER = ("features", "answer_vectors", "answer_bags")
 BY_QUESTION = ("sizes", "question_vectors", "question_bags", "story_vectors")
 
 
 @dataclass(frozen=True)
-class Cases:
+class KernelInputs:
     """Questions with their answers. Vectors and bags have unit length."""
 
     features: np.ndarray  # [answers, features], about unit length too
@@ -29,7 +48,7 @@ class Cases:
     story_vectors: np.ndarray
 
     @property
-    def asked(self) -> np.ndarray:
+    def questions(self) -> np.ndarray:
         """[answers], the question that each answers."""
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
 
@@ -46,22 +65,22 @@ class Cases:
 
         return type(self)(**{name: joined(name) for name in vars(self)})
 
-    def stored(self) -> Weights:
+    def to_weights(self) -> Weights:
         """In half precision, as these are nearly all of a member's size."""
         weights = {"sizes": self.sizes}
         for name, part in vars(self).items():
             if name.endswith("bags"):
-                weights |= bags.stored(name, part)
+                weights |= bags.to_weights(name, part)
             elif name != "sizes":
                 weights[name] = part.astype(np.float16)
         return weights
 
     @classmethod
-    def restored(cls, weights: Weights) -> Self:
+    def from_weights(cls, weights: Weights) -> Self:
         parts: dict[str, Any] = {"sizes": weights["sizes"]}
         for name in *BY_ANSWER, *BY_QUESTION:
             if name.endswith("bags"):
-                parts[name] = bags.restored(name, weights)
+                parts[name] = bags.from_weights(name, weights)
             elif name != "sizes":
                 parts[name] = weights[name].astype(np.float32)
         return cls(**parts)
@@ -76,7 +95,7 @@ def text_vectors(corpus: Corpus, rows: np.ndarray) -> np.ndarray:
 
 
 def text_bags(corpus: Corpus, rows: np.ndarray) -> sparse.csr_matrix:
-    """[rows, columns], each text's lemmas and pairs of neighbouring lemmas."""
+    """[rows, columns], each text's lemmas and bigrams of lemmas."""
     words, texts = corpus.tokens()
     wanted = np.isin(texts, rows)
     words, texts = words[wanted], np.searchsorted(rows, texts[wanted])
@@ -85,18 +104,18 @@ def text_bags(corpus: Corpus, rows: np.ndarray) -> sparse.csr_matrix:
         bags.rarity(corpus)[words],
     )
     firsts = np.flatnonzero(texts[:-1] == texts[1:])
-    pairs = (columns[firsts] * 1_000_003 + columns[firsts + 1]) % bags.COLUMNS
-    pair_weights = PAIR_WEIGHT * (weights[firsts] + weights[firsts + 1]) / 2
+    bigrams = (columns[firsts] * BIGRAM_HASH_FACTOR + columns[firsts + 1]) % bags.COLUMNS
+    bigram_weights = BIGRAM_WEIGHT * (weights[firsts] + weights[firsts + 1]) / 2
     return bags.bag(
-        np.r_[texts, texts[firsts]], np.r_[columns, pairs], np.r_[weights, pair_weights]
+        np.r_[texts, texts[firsts]], np.r_[columns, bigrams], np.r_[weights, bigram_weights]
     )
 
 
-def describe(corpus: Corpus, features: np.ndarray, usual_story: np.ndarray) -> Cases:
-    """`features` is [answers, features]. Stories are told apart by how they leave the usual."""
+def kernel_inputs(corpus: Corpus, features: np.ndarray, mean_passage: np.ndarray) -> KernelInputs:
+    """`features` is [answers, features]. Passage vectors are centred on the training mean."""
     questions, firsts = np.unique(corpus.question_rows, return_index=True)
-    stories = unit(text_vectors(corpus, corpus.passage_rows) - usual_story)
-    return Cases(
+    stories = unit(text_vectors(corpus, corpus.passage_rows) - mean_passage)
+    return KernelInputs(
         features.astype(np.float32, order="C"),
         text_vectors(corpus, corpus.answer_rows),
         text_bags(corpus, corpus.answer_rows),
@@ -107,33 +126,32 @@ def describe(corpus: Corpus, features: np.ndarray, usual_story: np.ndarray) -> C
     )
 
 
-def likeness(many: Cases, few: Cases) -> np.ndarray:
-    """[answers of many, answers of few].
-
-    Like answers fare alike, the more so under like questions, in like stories and with like
-    features; and so do any answers with like features.
-    """
-    questions = _gaussian(many.question_vectors, few.question_vectors, 2)
+def kernel_matrix(many: KernelInputs, few: KernelInputs) -> np.ndarray:
+    """[answers of many, answers of few], by the formula above. The large arrays are reused."""
+    questions = _rbf(many.question_vectors, few.question_vectors, QUESTION_GAMMA)
     questions += _cosines(many.question_bags, few.question_bags)
-    stories = (many.story_vectors @ few.story_vectors.T).clip(0) ** 2
+    passages = (many.story_vectors @ few.story_vectors.T).clip(0) ** 2
+    context = (
+        CONTEXT_BASE + CONTEXT_PASSAGE * passages + CONTEXT_QUESTION * questions * (1 + passages)
+    )
 
     def by_answer(by_question: np.ndarray) -> np.ndarray:
         return by_question.repeat(few.sizes, 1).repeat(many.sizes, 0)
 
-    answers = _gaussian(many.answer_vectors, few.answer_vectors, 1)
+    answers = _rbf(many.answer_vectors, few.answer_vectors, ANSWER_GAMMA)
     answers += _cosines(many.answer_bags, few.answer_bags)
-    answers *= by_answer(0.25 + 0.15 * stories + 0.25 * questions * (1 + stories))
-    features = _gaussian(many.features, few.features, 0.25)
-    answers *= 0.2 + 1.2 * features**2
-    features *= by_answer(2 + questions)
+    answers *= by_answer(context)
+    features = _rbf(many.features, few.features, FEATURE_GAMMA)
+    answers *= GATE_BASE + GATE_FEATURES * features**2
+    features *= by_answer(FEATURE_BASE + questions)
     return np.add(answers, features, out=answers)
 
 
-def _gaussian(many: np.ndarray, few: np.ndarray, sharpness: float) -> np.ndarray:
-    """exp(-sharpness × squared distance), worked in place."""
-    exponents = many @ (2 * sharpness * few.T)
-    exponents -= sharpness * np.einsum("ij,ij->i", many, many)[:, None]
-    exponents -= sharpness * np.einsum("ij,ij->i", few, few)
+def _rbf(many: np.ndarray, few: np.ndarray, gamma: float) -> np.ndarray:
+    """exp(-gamma × squared distance), computed in place."""
+    exponents = many @ (2 * gamma * few.T)
+    exponents -= gamma * np.einsum("ij,ij->i", many, many)[:, None]
+    exponents -= gamma * np.einsum("ij,ij->i", few, few)
     return np.exp(exponents, out=exponents)
 
 
