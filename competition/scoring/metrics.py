@@ -107,7 +107,7 @@ class QuestionIndex:
         """
         accuracy, right, total = float(is_correct.mean()), int(is_correct.sum()), len(is_correct)
         residuals = np.bincount(self.passages, is_correct - accuracy)  # [passages]
-        clusters = np.count_nonzero(np.bincount(self.passages))
+        clusters = len(np.unique(self.passages))
         if clusters < FEWEST_PASSAGES or np.allclose(residuals, 0):
             return Score(accuracy, None, None, right, total)
         # The questions of a passage are not independent, so the variance is cluster-robust.
