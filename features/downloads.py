@@ -3,7 +3,6 @@
 import os
 import shutil
 import tarfile
-import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -15,7 +14,11 @@ from filelock import FileLock
 from features.runtime import cache, progress
 from features.runtime.errors import UserError
 
-PAUSES = (0, 1, 2, 4, 8, 15)  # seconds before each new try at a download that broke off
+RETRIES = 6  # of a request that a busy server refuses, and of a transfer that breaks off
+BACKOFF = 0.5  # seconds; the pause before the nth retry of a request is BACKOFF × 2^(n - 1)
+BUSY_STATUSES = (408, 429, 500, 502, 503, 504)
+TIMEOUTS = (10, 60)  # seconds to connect, and to wait for more data
+CHUNK = 2**18  # bytes
 Files = Iterable[tuple[str, IO[bytes]]]  # each one's path in a package, and its content
 
 
@@ -40,7 +43,9 @@ def download(url: str, sha256: str, target: Path, advice: str) -> Path:
         if target.exists() and cache.file_digest(target) == sha256:
             return target
         try:
-            _persevere(url, part)
+            # urllib3 retries a request, but not a transfer that breaks off after it has begun.
+            if not any(_resume(url, part) for _ in range(1 + RETRIES)):
+                raise UserError(f"cannot download {target.name} (it keeps breaking off); {advice}")
         except requests.RequestException as error:
             cause = type(error).__name__ if error.response is None else error.response.reason
             raise UserError(f"cannot download {target.name} ({cause}); {advice}") from error
@@ -50,28 +55,27 @@ def download(url: str, sha256: str, target: Path, advice: str) -> Path:
         return part.replace(target)
 
 
-def _persevere(url: str, part: Path) -> None:
+def _resume(url: str, part: Path) -> bool:
+    """Add to `part` what it still lacks. Return False if the transfer broke off."""
     import requests
+    from requests.adapters import HTTPAdapter, Retry
 
-    for pause in PAUSES:
-        try:
-            return _resume(url, part)
-        except requests.RequestException:
-            if not part.exists():  # no network or no such file, which waiting will not mend
-                raise
-        time.sleep(pause)
-    _resume(url, part)
-
-
-def _resume(url: str, part: Path) -> None:
-    """Add to `part` what it still lacks."""
-    import requests
-
+    retry = Retry(
+        total=RETRIES,
+        connect=None if part.exists() else 0,  # a server that never answered is not waited for
+        status_forcelist=BUSY_STATUSES,
+        backoff_factor=BACKOFF,
+        respect_retry_after_header=False,  # it may ask for hours
+        raise_on_status=False,
+    )
     start = part.stat().st_size if part.exists() else 0
     headers = {"Range": f"bytes={start}-", "Accept-Encoding": "identity"}
-    with requests.get(url, headers=headers, stream=True, timeout=(10, 60)) as response:
+    session = requests.Session()
+    for scheme in "http://", "https://":
+        session.mount(scheme, HTTPAdapter(max_retries=retry))
+    with session, session.get(url, headers=headers, stream=True, timeout=TIMEOUTS) as response:
         if start and response.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
-            return  # it lacks nothing
+            return True  # it lacks nothing
         response.raise_for_status()
         resumed = response.status_code == HTTPStatus.PARTIAL_CONTENT  # not every server can
         size = int(response.headers.get("Content-Length", 0)) or None
@@ -79,8 +83,12 @@ def _resume(url: str, part: Path) -> None:
             part.open("ab" if resumed else "wb") as file,
             progress.task(f"Downloading {part.stem}", size) as advance,
         ):
-            for chunk in response.iter_content(2**18):
-                advance(file.write(chunk))
+            try:
+                for chunk in response.iter_content(CHUNK):
+                    advance(file.write(chunk))
+            except requests.RequestException:
+                return False
+    return True
 
 
 def unpacked(package: Package, installed: Callable[[], Files] = tuple) -> Path:
@@ -90,33 +98,47 @@ def unpacked(package: Package, installed: Callable[[], Files] = tuple) -> Path:
     """
     target = cache.folder("downloads") / package.name
     receipt = target.with_suffix(".sizes")
-
-    def is_whole() -> bool:
-        return receipt.exists() and receipt.read_text() == _sizes(target)
-
-    if not is_whole():  # asked before locking too, so that a whole folder may be read-only
+    if not _is_whole(target, receipt):  # asked before locking too, so that it may be read-only
         with FileLock(target.with_suffix(".lock")):
-            if not is_whole():
-                receipt.unlink(missing_ok=True)
-                _fill(target, installed() or _fetch(package))
-                receipt.write_text(_sizes(target))
+            if not _is_whole(target, receipt):
+                _fill(target, receipt, installed() or _fetch(package))
     return target
 
 
-def _sizes(folder: Path) -> str:
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    return "\n".join(f"{path.relative_to(folder)} {path.stat().st_size}" for path in files)
+def _is_whole(folder: Path, receipt: Path) -> bool:
+    """Whether each file that the receipt lists has its size. Other files do not matter."""
+    try:
+        # Windows' separators and line endings, as in a folder that was copied from there.
+        lines = receipt.read_text("utf-8-sig", "replace").replace("\\", "/").strip().splitlines()
+        sizes = [line.rpartition(" ") for line in lines]
+        return bool(sizes) and all(
+            (folder / name).stat().st_size == int(size) for name, _, size in sizes
+        )
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return False
 
 
-def _fill(folder: Path, files: Files) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    for name, content in files:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with content, (folder / name).open("wb") as file:
-            shutil.copyfileobj(content, file)
+def _fill(folder: Path, receipt: Path, files: Files) -> None:
+    """Unpack all the files into a staging folder, and only then let each replace its old copy."""
+    staging = folder.with_suffix(".partial")  # a killed run's is overwritten, under the lock
+    sizes = {}
+    try:
+        for name, content in files:
+            (staging / name).parent.mkdir(parents=True, exist_ok=True)
+            with content, (staging / name).open("wb") as file:
+                shutil.copyfileobj(content, file)
+                sizes[name] = file.tell()
+        for name in sizes:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (staging / name).replace(folder / name)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+    with cache.atomically(receipt) as draft:
+        draft.write_text("\n".join(f"{name} {sizes[name]}" for name in sorted(sizes)), "utf-8")
 
 
 def _fetch(package: Package) -> Files:
+    """Download the package and yield the files to keep. The archive is deleted after the last."""
     from rattler import Channel
 
     channel = os.environ.get("MCSCRIPT_MIRROR") or Channel("conda-forge").base_url
