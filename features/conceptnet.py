@@ -61,21 +61,21 @@ def index(path: Path) -> Index:
             edges.extend((names.setdefault(name, len(names)), *sorted(ends)))
     if not 0 < len(names) < RELATIONS:
         raise UserError(f"{path}: found {len(names)} English relations, not 1 to 255; {FORMATS}")
-    kinds, heads, tails = np.frombuffer(edges, np.int32).reshape(-1, 3).T
+    relation_numbers, heads, tails = np.frombuffer(edges, np.int32).reshape(-1, 3).T
     # Among several relations the highest id wins: the rarest, which says the most.
-    counts = np.bincount(kinds)
+    counts = np.bincount(relation_numbers)
     ranked = sorted(names, key=lambda name: (-counts[names[name]], name))
-    ids = np.array([1 + ranked.index(name) for name in names], np.uint8)[kinds]
+    ids = np.array([1 + ranked.index(name) for name in names], np.uint8)[relation_numbers]
     size = len(terms) + 1
     order = np.argsort(ids)[::-1]
-    _, firsts = np.unique((heads.astype(np.int64) * size + tails)[order], return_index=True)
-    kept = order[firsts]
+    _, first_of_pair = np.unique((heads.astype(np.int64) * size + tails)[order], return_index=True)
+    kept = order[first_of_pair]
     upper = sparse.csr_array((ids[kept], (heads[kept], tails[kept])), shape=(size, size))
     return Index(terms, upper.maximum(upper.T))
 
 
 @functools.lru_cache(1)
-def _remembered_index(path: Path, content: str) -> Index:
+def _cached_index(path: Path, content: str) -> Index:
     code = fingerprint.reached_from([__name__])
     if not code.is_running:
         return index(path)
@@ -83,7 +83,7 @@ def _remembered_index(path: Path, content: str) -> Index:
 
 
 def relations(corpus: Corpus, file: Path) -> Layer:
-    graph = _remembered_index(file, cache.large_file_digest(file))
+    graph = _cached_index(file, cache.large_file_digest(file))
     arrays = relation_arrays(corpus, corpus.tables["content"], graph)
     return Layer([{"relation": array} for array in arrays])
 

@@ -1,8 +1,8 @@
 """Finding passages that are the same story, even retokenised or with sentences removed.
 
 A passage is cut into pieces in two ways: sentences, and shingles (overlapping runs of letters).
-Two passages are linked if, in either way, most of the shorter one's pieces are in the other, and a
-story is a connected component. Boilerplate, such as an instruction before every passage, is ignored.
+Two passages are linked if, in either way, most of the shorter one's pieces are in the other, and
+a story is a connected component. Boilerplate, such as an instruction in every passage, is ignored.
 """
 
 import re

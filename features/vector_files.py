@@ -1,4 +1,4 @@
-"""Files of word vectors. Each is read through once, and from then on only where a word lies.
+"""Files of word vectors. Each is indexed once, and then only the wanted words are read.
 
 gensim would hold a whole file in memory, and trips over GloVe 840B's tokens with spaces.
 """
@@ -23,7 +23,8 @@ from features.runtime.errors import UserError
 FORMATS = "use word2vec (text or binary) or GloVe text, gzipped or not"
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 MAX_DIMENSIONS = 4096
-MAX_LINE = 2**18
+MAX_LINE = 2**18  # bytes
+FLOAT_BYTES = 4
 NUMBERBATCH = b"/c/en/"  # what its English words start with
 
 
@@ -31,13 +32,13 @@ NUMBERBATCH = b"/c/en/"  # what its English words start with
 class Layout:
     size: int  # dimensions
     binary: bool
-    promised: int  # the header's count of vectors; 0 without a header
+    vector_count: int  # the header's count of vectors; 0 without a header
     start: int  # where the first vector lies
 
 
 @dataclass(frozen=True)
 class Index:
-    """Where each word lies. Twelve bytes a word, where a dictionary would take over a hundred."""
+    """Each word's offset in the file, in 12 bytes a word. A dictionary would take over 100."""
 
     layout: Layout
     hashes: np.ndarray  # of the words, sorted
@@ -48,8 +49,8 @@ class Index:
         same_hash = slice(self.hashes.searchsorted(key), self.hashes.searchsorted(key, "right"))
         for offset in self.offsets[same_hash].tolist():
             file.seek(offset)
-            found, numbers = _record(file, self.layout)
-            if found == word:
+            stored_word, numbers = _record(file, self.layout)
+            if stored_word == word:
                 return _decode(numbers, self.layout)
         return None
 
@@ -60,10 +61,10 @@ def read(path: Path, wanted: Iterable[str]) -> tuple[int, dict[str, np.ndarray]]
         plain = _uncompressed(path)
         index = _index(plain, _key(path))
         with plain.open("rb") as file:
-            found = {word: index.find(file, word.encode()) for word in wanted}
+            vectors = {word: index.find(file, word.encode()) for word in wanted}
     except (ValueError, EOFError, OSError, zlib.error, lzma.LZMAError) as error:
         raise UserError(f"{path}: cannot read word vectors ({error}); {FORMATS}") from error
-    return index.layout.size, {word: row for word, row in found.items() if row is not None}
+    return index.layout.size, {word: row for word, row in vectors.items() if row is not None}
 
 
 def _key(path: Path) -> str:
@@ -84,10 +85,13 @@ def _uncompressed(path: Path) -> Path:
     if not plain.exists():
         import smart_open
 
-        with smart_open.open(path, "rb") as source, cache.atomically(plain) as draft:
+        with (
+            smart_open.open(path, "rb") as source,
+            cache.atomically(plain, keep_if_in_use=True) as staged,
+        ):
             _layout(source)  # refuse another kind of file before it fills the disk
             source.seek(0)
-            with draft.open("wb") as file:
+            with staged.open("wb") as file:
                 shutil.copyfileobj(source, file)
     cache.mark_used(plain)
     return plain
@@ -113,12 +117,12 @@ def _layout(file: IO[bytes]) -> Layout:
     first = file.readline(MAX_LINE)
     fields = first.removeprefix(codecs.BOM_UTF8).split()
     if len(fields) == 2 and all(map(bytes.isdigit, fields)):
-        promised, size = map(int, fields)
+        vector_count, size = map(int, fields)
         binary = _count_numbers(file.read(MAX_LINE).lstrip().partition(b"\n")[0]) < size
-        layout = Layout(size, binary, promised, start=len(first))
+        layout = Layout(size, binary, vector_count, start=len(first))
     else:
         start = len(codecs.BOM_UTF8) if first.startswith(codecs.BOM_UTF8) else 0
-        layout = Layout(_count_numbers(first), binary=False, promised=0, start=start)
+        layout = Layout(_count_numbers(first), binary=False, vector_count=0, start=start)
     if not 0 < layout.size <= MAX_DIMENSIONS:
         raise ValueError(
             f"line 1 is neither a header nor a word with 1 to {MAX_DIMENSIONS} numbers"
@@ -141,18 +145,21 @@ def _words(file: IO[bytes], layout: Layout, end: int) -> Iterator[tuple[bytes, i
     """Every word with its offset, checking on the way that the file is whole."""
     file.seek(layout.start)
     seen = 0
-    while (offset := file.tell()) < end and not (layout.binary and seen == layout.promised):
+    while (offset := file.tell()) < end and not (layout.binary and seen == layout.vector_count):
         word, numbers = _record(file, layout)
         if not word and not numbers:
             continue  # a blank line
         seen += 1
-        count = len(numbers) // 4 if layout.binary else numbers.count(b" ") + bool(numbers)
+        if layout.binary:
+            count = len(numbers) // FLOAT_BYTES
+        else:
+            count = numbers.count(b" ") + 1 if numbers else 0
         if count < layout.size:
             raise ValueError(f"vector {seen} has fewer than {layout.size} numbers")
         if count == layout.size:  # if more, the token goes on after a space, as in ". . ."
             yield word, offset
-    if seen < layout.promised:
-        raise ValueError(f"it ends after {seen} of {layout.promised} vectors")
+    if seen < layout.vector_count:
+        raise ValueError(f"it ends after {seen} of {layout.vector_count} vectors")
 
 
 def _record(file: IO[bytes], layout: Layout) -> tuple[bytes, bytes]:
@@ -160,7 +167,7 @@ def _record(file: IO[bytes], layout: Layout) -> tuple[bytes, bytes]:
     if layout.binary:
         letters = takewhile(lambda byte: byte != b" ", iter(lambda: file.read(1), b""))
         word = b"".join(letters).lstrip(b"\n")
-        numbers = file.read(4 * layout.size)
+        numbers = file.read(FLOAT_BYTES * layout.size)
     else:
         word, _, numbers = file.readline(MAX_LINE).rstrip().partition(b" ")
     return word.removeprefix(NUMBERBATCH), numbers

@@ -6,6 +6,8 @@ import mmap
 import os
 import pickle
 import struct
+import sys
+import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +26,7 @@ ALIGNMENT = 64
 NUMBER = struct.Struct("<Q")
 
 writable = ContextVar("writable", default=True)
+_open_maps: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 
 
 def root() -> Path:
@@ -58,7 +61,7 @@ def file_digest(path: Path) -> str:
 
 
 def large_file_digest(path: Path) -> str:
-    """The same, read again only once the file has changed."""
+    """The `file_digest`, computed again only once the file has changed."""
     return _digest_as_of(path.absolute(), stamp(path))
 
 
@@ -68,19 +71,27 @@ def _digest_as_of(path: Path, _stamp: object) -> str:
 
 
 @contextmanager
-def atomically(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` only if the block ends well."""
+def atomically(path: Path, keep_if_in_use: bool = False) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only if the block ends without an error.
+
+    Windows cannot replace a file that is open or mapped. With `keep_if_in_use` that file stays,
+    which suits a cache entry: another process has stored the same value under the same key.
+    """
     with TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
-        draft = Path(scratch) / path.name
-        yield draft
-        draft.replace(path)
+        staged = Path(scratch) / path.name
+        yield staged
+        try:
+            staged.replace(path)
+        except PermissionError:
+            if not (keep_if_in_use and path.exists()):
+                raise
 
 
 def put(kind: str, key: str, value: object) -> None:
     if not writable.get():
         return
     checksum = zlib.crc32(key.encode())
-    with atomically(folder(kind) / key) as draft, draft.open("wb") as file:
+    with atomically(folder(kind) / key, keep_if_in_use=True) as staged, staged.open("wb") as file:
         for piece in _pieces(value):
             file.write(piece)
             checksum = zlib.crc32(piece, checksum)
@@ -100,7 +111,7 @@ def _pieces(value: object) -> Iterator[bytes | memoryview]:
 
 
 def has(kind: str, key: str) -> bool:
-    """Whether the entry is there and undamaged. Asking counts as using it."""
+    """Whether the entry is there and undamaged. This also marks it as recently used."""
     path, checksum = root() / kind / key, zlib.crc32(key.encode())
     try:
         with path.open("rb") as file:
@@ -124,8 +135,10 @@ def get(kind: str, key: str, mapped: bool = False) -> Any:
     if not has(kind, key):
         return None
     with (path := root() / kind / key).open("rb") as file:
-        if mapped and path.stat().st_size > BLOCK:
-            content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+        if mapped and path.stat().st_size > BLOCK and _may_map_another():
+            mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+            _open_maps.add(mapping)
+            content = memoryview(mapping)
         else:
             content = memoryview(bytearray(file.read()))
     (size,) = NUMBER.unpack_from(content, -2 * NUMBER.size)
@@ -134,7 +147,13 @@ def get(kind: str, key: str, mapped: bool = False) -> Any:
     return pickle.loads(rest, buffers=arrays)
 
 
+def _may_map_another() -> bool:
+    """Each map holds a file descriptor, and macOS allows a process only 256. Maps may take half."""
+    return sys.platform == "win32" or len(_open_maps) < os.sysconf("SC_OPEN_MAX") // 2
+
+
 def cached(kind: str, key: str, compute: Callable[[], T]) -> T:
+    """The stored value, which is computed and stored first if it is missing."""
     value = get(kind, key, mapped=True)
     if value is None:
         value = compute()

@@ -2,7 +2,7 @@
 
 
 def printable(text: str) -> str:
-    """One line that a terminal shows and does not obey: control characters are spelled out."""
+    """The text on one line, with control characters escaped so that a terminal only shows them."""
     line = " ".join(text.split())
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in line)
 

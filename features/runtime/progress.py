@@ -12,8 +12,9 @@ from rich.console import Console
 
 from features.runtime.tasks import Advance, unwatched
 
-MOMENT = 1.0  # seconds
-REFRESH = 0.5  # seconds
+BRIEF = 1.0  # seconds; shorter work is not reported in lines
+REFRESH = 0.5  # seconds between redraws
+CELL_BAR_WIDTH = 20  # characters
 
 
 class Lines:
@@ -34,7 +35,7 @@ class Lines:
 
     @contextmanager
     def show(self, description: str, total: float | None) -> Iterator[Advance]:
-        announce = threading.Timer(MOMENT, say, [f"{description} ..."])
+        announce = threading.Timer(BRIEF, say, [f"{description} ..."])
         announce.start()
         try:
             yield unwatched
@@ -100,7 +101,8 @@ class Cell(Bars):
 
         with self.lock:
             rows = [
-                f"{'█' * int(task.percentage / 5):░<20} {task.percentage:3.0f}% {task.description}"
+                f"{'█' * int(task.percentage * CELL_BAR_WIDTH / 100):░<{CELL_BAR_WIDTH}} "
+                f"{task.percentage:3.0f}% {task.description}"
                 for task in self.bars.tasks
             ]
             self.output = self.output or display({"text/plain": ""}, raw=True, display_id=True)
@@ -139,9 +141,9 @@ def say(line: str) -> None:
 def task(
     description: str, total: float | None = None, watch: Advance = unwatched
 ) -> Iterator[Advance]:
-    """Show a bar while the block runs. The yielded function moves it on, and tells `watch`.
+    """Show a bar while the block runs. The yielded function advances it, and calls `watch`.
 
-    Work that is over in a moment leaves no line behind.
+    Work that takes less than a second leaves no line behind.
     """
 
     def advance(amount: float) -> None:
@@ -151,5 +153,5 @@ def task(
     started = time.perf_counter()
     with nullcontext(unwatched) if _silencers else _display.show(description, total) as move:
         yield advance
-    if (seconds := time.perf_counter() - started) > MOMENT:
+    if (seconds := time.perf_counter() - started) > BRIEF:
         say(f"{description}: {seconds:.0f} s")

@@ -11,8 +11,9 @@ from features.runtime.errors import UserError
 from features.runtime.fingerprint import Code
 
 TABLE = "CREATE TABLE IF NOT EXISTS texts (text BLOB PRIMARY KEY, value BLOB, checksum INTEGER)"
-PATIENCE = 600  # seconds to wait for other processes
-NOT_ITS_FAULT = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_BUSY")
+LOCK_TIMEOUT = 600  # seconds to wait for other processes
+# The errors that do not mean a damaged file.
+SYSTEM_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_BUSY")
 
 
 class TextStore:
@@ -26,7 +27,7 @@ class TextStore:
         return cache.root() / self._kind / self._name
 
     def read(self, texts: Sequence[str]) -> dict[str, str]:
-        found = {}
+        values = {}
         if texts and self._code.is_running and self._path.exists():
             cache.mark_used(self._path)
             query = "SELECT CAST(value AS BLOB), checksum FROM texts WHERE text = ?"
@@ -35,8 +36,8 @@ class TextStore:
                 for text in texts:
                     for value, checksum in store.execute(query, [key := text.encode()]):
                         if value and zlib.crc32(key + value) == checksum:
-                            found[text] = value.decode()
-        return found
+                            values[text] = value.decode()
+        return values
 
     def write(self, values: Mapping[str, str]) -> None:
         if not (cache.writable.get() and self._code.is_running):
@@ -51,12 +52,12 @@ class TextStore:
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
-        """Meeting damage ends the block quietly."""
+        """Open the file. If it proves damaged, delete it and leave the block without an error."""
         try:
-            with closing(sqlite3.connect(self._path, timeout=PATIENCE)) as store, store:
+            with closing(sqlite3.connect(self._path, timeout=LOCK_TIMEOUT)) as store, store:
                 yield store
         except (sqlite3.DatabaseError, UnicodeError) as error:
-            if getattr(error, "sqlite_errorname", "").startswith(NOT_ITS_FAULT):
+            if getattr(error, "sqlite_errorname", "").startswith(SYSTEM_ERRORS):
                 raise UserError(
                     f"{self._path}: {error}; check MCSCRIPT_CACHE for space and permission"
                 ) from error
