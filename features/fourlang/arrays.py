@@ -29,8 +29,8 @@ def supports(corpus: Corpus) -> Layer:
     arrays = []
     for example in corpus.examples:
         words, local = np.unique(example.words, return_inverse=True)
-        own = edges[words]
-        shared = (own @ own.T).toarray()
+        word_edges = edges[words]
+        shared = (word_edges @ word_edges.T).toarray()
         pairs = FULL * shared // np.maximum(1, shared.diagonal())[:, None]  # row j: S(·, j)
         arrays.append(
             {

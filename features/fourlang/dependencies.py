@@ -89,13 +89,13 @@ def _fronted_object(text: Text, preposition: int) -> list[int]:
 def remove_copulas(text: Text, arcs: list[Arc]) -> list[Arc]:
     """Let the predicate of "S is P", or else the subject of "S is in P", stand for "be"."""
     for copula in (position for position, token in enumerate(text) if token.lemma == "be"):
-        heirs = below(arcs, copula, "acomp", "attr")
-        if not heirs and below(arcs, copula, "prep"):
+        replacements = below(arcs, copula, "acomp", "attr")
+        if not replacements and below(arcs, copula, "prep"):
             clause = [arc.head for arc in arcs if arc[1:3] == ("relcl", copula)]
-            heirs = clause or below(arcs, copula, *SUBJECTS)
+            replacements = clause or below(arcs, copula, *SUBJECTS)
             arcs = [arc for arc in arcs if not (arc.head == copula and arc.label in SUBJECTS)]
-        if heirs:
-            arcs = _substitute(arcs, copula, heirs[-1])
+        if replacements:
+            arcs = _substitute(arcs, copula, replacements[-1])
     return arcs
 
 
@@ -132,7 +132,7 @@ def share_between_conjuncts(arcs: list[Arc], share_arguments: bool) -> list[Arc]
             groups[arc.dependent] = groups.setdefault(arc.head, [arc.head])
             groups[arc.head].append(arc.dependent)
 
-    def takes(head: int, arc: Arc) -> bool:
+    def is_shared_with(head: int, arc: Arc) -> bool:
         if share_arguments or head == arc.head or arc.label not in ARGUMENTS:
             return True
         return not below(arcs, head, *(SUBJECTS if arc.label in SUBJECTS else ["dobj"]))
@@ -143,7 +143,7 @@ def share_between_conjuncts(arcs: list[Arc], share_arguments: bool) -> list[Arc]
         if arc.label != "conj"
         for head in groups.get(arc.head, [arc.head])
         for dependent in groups.get(arc.dependent, [arc.dependent])
-        if takes(head, arc)
+        if is_shared_with(head, arc)
     ]
 
 

@@ -17,7 +17,7 @@ class Edge(NamedTuple):
         return f"{self.source} -{self.label}-> {self.target}"
 
 
-Entry = tuple[str, str]  # a lemma and the first letter of its tag: what a dictionary is asked
+Entry = tuple[str, str]  # a lemma and the first letter of its tag: the key of a definition
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Named features for each answer: how it and its question overlap with the passage.
 
-A group is a function from a `View` to columns, and gives them its name.
+A group is a function from a `View` to columns, whose names are prefixed with the function's.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -19,7 +19,7 @@ GROUPS = (words.coverage, words.gaps, words.wording, words.yes_no, places.senten
 def overlap(corpus: Corpus) -> Layer:
     return Layer(
         [
-            {"overlap": measure(view, GROUPS), "company": places.company(view)}
+            {"overlap": measure(view, GROUPS), "company": places.cooccurrence(view)}
             for view in views(corpus)
         ]
     )
@@ -36,6 +36,7 @@ def views(corpus: Corpus) -> Iterator[View]:
 
 
 def measure(subject: Any, groups: Iterable[Callable[[Any], Columns]]) -> np.ndarray:
+    """[answers], a record of all the groups' features for each."""
     columns: Columns = {}
     for group in groups:
         columns |= in_group(group.__name__, group(subject))

@@ -1,13 +1,18 @@
-"""Feature groups that ask whether question and answer are matched in the same place."""
+"""Feature groups that measure whether question and answer are matched in the same place."""
 
 import numpy as np
 from scipy.ndimage import convolve1d
 
 from features.columns import Columns
 from features.matching import FULL
-from features.named.view import NEGATIONS, View
+from features.named.view import NEGATIONS, TIE_DECIMALS, View
 
-WINDOWS = (2, 6, 16)  # tokens over which a match's pull fades
+WINDOWS = (2, 6, 16)  # a match counts exp(-distance / window), up to two windows away
+COSINE_POWER = 4  # a soft match is cosine^4, so that only near synonyms count
+MIN_MENTION = 0.3  # the weighted match from which an answer has a place in the passage
+# In co-occurrence a word counts exp(-distance / DECAY), up to REACH tokens away. It is stored in a
+# byte, in steps of 1 / SCALE.
+COOCCURRENCE_DECAY, COOCCURRENCE_REACH, COOCCURRENCE_SCALE = 5, 12, FULL / 2
 
 
 def sentences(view: View) -> Columns:
@@ -19,8 +24,7 @@ def sentences(view: View) -> Columns:
     has = has[local[view.length :]]  # [short tokens, sentences]
     asked, answered, novel = (shares @ has for shares in view.shares.values())
 
-    # Rounding noise must not break ties.
-    best, best_novel = asked.round(4).argmax(1), novel.round(4).argmax(1)
+    best, best_novel = asked.round(TIE_DECIMALS).argmax(1), novel.round(TIE_DECIMALS).argmax(1)
     around, answers = np.pad(novel, [(0, 0), (1, 1)]), np.arange(len(best))
     negated = np.bincount(numbers, view.words.among(NEGATIONS)[view.passage]) > 0
     return {
@@ -32,8 +36,8 @@ def sentences(view: View) -> Columns:
         "novel_before_question": around[answers, best],
         "novel_with_question": around[answers, best + 1],
         "novel_after_question": around[answers, best + 2],
-        "question_negated": negated[best] * asked.max(1),
-        "novel_negated": negated[best_novel] * novel.max(1),
+        "question_negated": np.where(negated[best], asked.max(1), 0),
+        "novel_negated": np.where(negated[best_novel], novel.max(1), 0),
         "question_place": best / len(negated),
     }
 
@@ -43,7 +47,7 @@ def windows(view: View) -> Columns:
 
     def soft(texts: np.ndarray) -> np.ndarray:
         return np.maximum(
-            view.along_passage("stem", texts), view.along_passage("cosine", texts) ** 4
+            view.along_passage("stem", texts), view.along_passage("cosine", texts) ** COSINE_POWER
         )
 
     # A word that the passage repeats points to no place in particular.
@@ -54,13 +58,13 @@ def windows(view: View) -> Columns:
     asked, answered = in_question * salience, soft(view.answers) * (1 - in_question)
     columns: Columns = {}
     for window in WINDOWS:
-        fading = np.exp(-np.abs(np.arange(-2 * window, 2 * window + 1)) / window)
-        pull = convolve1d(asked, fading, mode="constant")
-        columns[f"within_{window}"] = (pull * answered * salience).max(1)
+        decay = np.exp(-np.abs(np.arange(-2 * window, 2 * window + 1)) / window)
+        near_question = convolve1d(asked, decay, mode="constant")
+        columns[f"within_{window}"] = (near_question * answered * salience).max(1)
 
     hits = answered * weights
-    place = (hits.argmax(1) + 1) / view.length * (hits.max(1) > 0.3)
-    offset = (place - asked.argmax(1) / view.length) * (place > 0)
+    place = np.where(hits.max(1) > MIN_MENTION, (hits.argmax(1) + 1) / view.length, 0)
+    offset = np.where(place > 0, place - asked.argmax(1) / view.length, 0)
     return columns | {
         "mentions": np.log1p(hits.sum(1)),
         "place": place,
@@ -69,18 +73,19 @@ def windows(view: View) -> Columns:
     }
 
 
-def company(view: View) -> np.ndarray:
+def cooccurrence(view: View) -> np.ndarray:
     """[short tokens, 2]: whether the passage has a token near the words of its question, and near
     the other words of its own text."""
     example, words = view.example, view.words
-    weights = words.weights[view.passage] * words.content[view.passage]
-    found = (example.arrays["stem"][:, : view.length] > 0) * weights  # [texts, passage tokens]
-    distances = np.abs(np.arange(-12, 13))
-    near = convolve1d(found, np.exp(-distances / 5) * (distances > 0), mode="constant")
+    weights = np.where(words.content[view.passage], words.weights[view.passage], 0)
+    matched = np.where(example.arrays["stem"][:, : view.length] > 0, weights, 0)
+    distances = np.abs(np.arange(-COOCCURRENCE_REACH, COOCCURRENCE_REACH + 1))
+    decay = np.where(distances > 0, np.exp(-distances / COOCCURRENCE_DECAY), 0)
+    near = convolve1d(matched, decay, mode="constant")  # [texts, passage tokens]
 
     tokens, places = np.nonzero(words.lemmas[view.short, None] == words.lemmas[view.passage])
     owners = example.owners[view.length :][tokens]
     questions = np.concatenate([np.arange(example.question_count + 1), view.questions])
     best = np.zeros((len(view.short), 2), np.float32)
     np.maximum.at(best, tokens, near[np.stack([questions[owners], owners], 1), places[:, None]])
-    return np.minimum(255, FULL / 2 * best).astype(np.uint8)
+    return np.minimum(np.iinfo(np.uint8).max, COOCCURRENCE_SCALE * best).astype(np.uint8)

@@ -13,14 +13,15 @@ DIALOGUE = "M: I play tennis on Sundays. W: I prefer chess, but you are fitter."
 
 def features(text, question, *answers, others=()):
     def asked(text, answers):
-        return Question("0", text, tuple(Answer(str(i), own) for i, own in enumerate(answers)))
+        return Question("0", text, tuple(Answer(str(i), value) for i, value in enumerate(answers)))
 
     passage = Passage("0", text, (asked(question, answers), *(asked(q, a) for q, *a in others)))
     layers = ["overlap", "evidence", "siblings"]
     corpus = featurise([passage], layers)
-    columns = {name: own for layer in layers for name, own in unpack(corpus, layer).items()}
+    columns = {name: value for layer in layers for name, value in unpack(corpus, layer).items()}
     return {
-        name: own[: len(answers)].astype(float).round(2).tolist() for name, own in columns.items()
+        name: value[: len(answers)].astype(float).round(2).tolist()
+        for name, value in columns.items()
     }
 
 
@@ -31,28 +32,28 @@ def leader(columns, name):
 
 
 def test_coverage_and_gaps():
-    found = features(STORY, "What did Lisa bake?", "cakes", "bread")
-    assert found["coverage.answer_word"] == [0, 0]
-    assert found["coverage.answer_lemma"] == [1, 0]
-    assert found["gaps.answer_farthest"][0] > found["gaps.answer_farthest"][1] > 0
-    assert found["gaps.novel_nouns_missing"][0] == 0 < found["gaps.novel_nouns_missing"][1]
+    columns = features(STORY, "What did Lisa bake?", "cakes", "bread")
+    assert columns["coverage.answer_word"] == [0, 0]
+    assert columns["coverage.answer_lemma"] == [1, 0]
+    assert columns["gaps.answer_farthest"][0] > columns["gaps.answer_farthest"][1] > 0
+    assert columns["gaps.novel_nouns_missing"][0] == 0 < columns["gaps.novel_nouns_missing"][1]
 
 
 def test_wording():
-    found = features(STORY, "Who did not bake?", "Tom", "not the baker")
-    assert found["wording.answer_length"] == [0, 1.1]  # logarithms
-    assert found["wording.answer_negations"] == [0, 1]
-    assert found["wording.question_negations"] == found["wording.asks_who"] == [1, 1]
-    assert found["wording.asks_what"] == found["wording.told_of_i"] == [0, 0]
+    columns = features(STORY, "Who did not bake?", "Tom", "not the baker")
+    assert columns["wording.answer_length"] == [0, 1.1]  # logarithms
+    assert columns["wording.answer_negations"] == [0, 1]
+    assert columns["wording.question_negations"] == columns["wording.asks_who"] == [1, 1]
+    assert columns["wording.asks_what"] == columns["wording.told_of_i"] == [0, 0]
 
 
 def test_sentences_windows_and_best_evidence_prefer_the_questions_place():
-    found = features(STORY, "What was baked?", "cake", "bicycle")
-    assert found["sentences.best_for_answer"] == [1, 1]
-    assert found["sentences.novel_with_question"] == [1, 0]
+    columns = features(STORY, "What was baked?", "cake", "bicycle")
+    assert columns["sentences.best_for_answer"] == [1, 1]
+    assert columns["sentences.novel_with_question"] == [1, 0]
     for name in "windows.within_2", "best_evidence.exact_1_product", "topic.at_question":
-        assert leader(found, name) == 0
-    assert leader(found, "windows.place") == leader(found, "order.place") == 1
+        assert leader(columns, name) == 0
+    assert leader(columns, "windows.place") == leader(columns, "order.place") == 1
 
 
 def test_yes_and_no_get_the_questions_evidence_with_a_sign():
@@ -66,28 +67,28 @@ def test_yes_and_no_get_the_questions_evidence_with_a_sign():
 
 
 def test_a_pronoun_counts_as_the_name_before_it():
-    found = features(STORY, "Who washed the dishes?", "Lisa", "Tom")
-    assert found["sentences.novel_with_question"] == [0, 0]
-    assert found["best_evidence.exact_1_at_question"] == pytest.approx([1, 0], abs=0.02)
+    columns = features(STORY, "Who washed the dishes?", "Lisa", "Tom")
+    assert columns["sentences.novel_with_question"] == [0, 0]
+    assert columns["best_evidence.exact_1_at_question"] == pytest.approx([1, 0], abs=0.02)
 
 
 def test_order_follows_the_questions_cue():
     for cue, expected in ("after", 1), ("before", 0):
-        found = features(STORY, f"What came {cue} washing dishes?", "cake", "bicycle")
-        assert leader(found, "order.cued_side") == expected
+        columns = features(STORY, f"What came {cue} washing dishes?", "cake", "bicycle")
+        assert leader(columns, "order.cued_side") == expected
 
 
 def test_speakers():
-    found = features(DIALOGUE, "What does the woman like?", "tennis", "chess")
-    assert found["speakers.question_speaks"] == [1, 1]
-    assert found["speakers.question_said_it"][1] == 1
-    assert leader(found, "speakers.question_heard_it") == 0
+    columns = features(DIALOGUE, "What does the woman like?", "tennis", "chess")
+    assert columns["speakers.question_speaks"] == [1, 1]
+    assert columns["speakers.question_said_it"][1] == 1
+    assert leader(columns, "speakers.question_heard_it") == 0
 
 
 def test_rivals():
-    found = features(STORY, "How was it?", "hot", "cold", "always a bicycle")
-    assert found["rivals.opposed"] == [1, 1, 0]
-    assert found["rivals.absolutes"] == [0, 0, 1]
+    columns = features(STORY, "How was it?", "hot", "cold", "always a bicycle")
+    assert columns["rivals.opposed"] == [1, 1, 0]
+    assert columns["rivals.absolutes"] == [0, 0, 1]
 
 
 def test_only_siblings_look_at_other_questions():
