@@ -21,6 +21,9 @@ from features.runtime import cache
 SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 PROJECT = SETTINGS["project"]
 PINS = [Requirement(line) for line in (ROOT / "requirements.txt").read_text().splitlines()]
+needs_make = pytest.mark.skipif(
+    os.name == "nt" or not shutil.which("make"), reason="the Makefile needs make and a POSIX shell"
+)
 
 
 def test_every_dependency_has_a_pin_within_its_range():
@@ -45,8 +48,6 @@ def test_the_version_is_stated_once():
 
 
 def make(folder, *arguments, **settings):
-    if os.name == "nt" or not shutil.which("make"):
-        pytest.skip("the Makefile needs make and a POSIX shell")
     shutil.copy(ROOT / "Makefile", folder)
     shutil.copy(ROOT / "pyproject.toml", folder)
     (folder / "requirements.txt").write_text("torch==2.13.0\n")
@@ -55,6 +56,7 @@ def make(folder, *arguments, **settings):
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
+@needs_make
 @pytest.mark.parametrize(
     ("version", "target"), [("3.10", "demo"), ("3.14", "demo"), ("3.14", "newest")]
 )
@@ -76,6 +78,7 @@ def publish(index, name, version, needs=""):
         wheel.writestr(f"{info}/RECORD", "")
 
 
+@needs_make
 def test_one_variable_picks_the_cpu_build_of_torch(tmp_path):
     publish(tmp_path / "pypi", "torch", "2.13.0", needs="cuda")
     publish(tmp_path / "pypi", "cuda", "1")
