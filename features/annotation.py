@@ -12,7 +12,7 @@ from features.parser import Token
 from features.runtime import cache, fingerprint
 from features.runtime.text_store import TextStore
 
-TEXTS_IN_MEMORY = 30_000  # a chunk's texts and its words' definitions, many times over
+TEXTS_IN_MEMORY = 10_000  # a chunk's texts and its words' definitions, about twice over
 CHARACTERS_PER_BATCH = 10_000  # the parser slows down once a batch outgrows the CPU's cache
 
 Text = Sequence[Token]
@@ -22,7 +22,7 @@ _recent: OrderedDict[str, Text] = OrderedDict()
 def annotate(texts: Iterable[str]) -> dict[str, Text]:
     """Parse the texts. An empty one gets a single blank token, so no array has an empty row."""
     wanted = list(dict.fromkeys(texts))
-    tokens = {text: _recent.pop(text) for text in wanted if text in _recent}
+    tokens = {text: parse for text in wanted if (parse := _recent.pop(text, None))}
     stored = _store().read([text for text in wanted if text not in tokens])
     tokens |= {text: _from_json(row) for text, row in stored.items()}
     for batch in _batches([text for text in wanted if text not in tokens]):

@@ -87,7 +87,7 @@ class Matcher:
         """[pieces, tokens] for each channel, where the pieces lie between the `starts`."""
         pieces = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
         owners, lemmas = example.owners, self.lemmas[example.words].astype(np.int64)
-        words, local = np.unique(example.words, return_inverse=True)
+        words, local = _distinct_in_order(example.words)
         positions = np.arange(len(lemmas))
 
         def pair_match(partners: np.ndarray) -> np.ndarray:
@@ -134,6 +134,16 @@ class Matcher:
         # Function words are near everything, so only content words may be the nearest.
         cosines *= np.float32(FULL) * self.content[words, None]
         return cosines.clip(0, FULL, out=cosines).round(out=cosines).astype(np.uint8)
+
+
+def _distinct_in_order(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct words by first occurrence, and each token's position among them.
+
+    The order of the ids depends on the rest of the corpus, and a matrix product's last digits on
+    the order of its rows, so sorting by id could round a cosine differently in another corpus.
+    """
+    tokens = words.tolist()
+    return np.array(list(dict.fromkeys(tokens))), number(tokens)
 
 
 def _among(lemmas: Sequence[str], sets: Sequence[Collection[str]]) -> np.ndarray:
