@@ -38,9 +38,14 @@ def download(url: str, sha256: str, target: Path, advice: str) -> Path:
     """Fetch `url` unless `target` already has the right checksum."""
     import requests
 
+    def is_there() -> bool:
+        return target.exists() and cache.file_digest(target) == sha256
+
+    if is_there():  # asked before locking too, so that its folder may be read-only
+        return target
     part = target.with_name(f"{target.name}.part")
     with FileLock(f"{target}.lock"):
-        if target.exists() and cache.file_digest(target) == sha256:
+        if is_there():
             return target
         try:
             # urllib3 retries a request, but not a transfer that breaks off after it has begun.

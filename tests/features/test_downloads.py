@@ -78,6 +78,12 @@ def test_a_busy_server_is_asked_again(server, download):
     assert download().read_bytes() == CONTENT
 
 
+def test_a_file_that_is_there_needs_no_writable_folder(download, tmp_path, monkeypatch):
+    (tmp_path / "a").write_bytes(CONTENT)
+    monkeypatch.delattr(downloads, "FileLock")
+    assert download() == tmp_path / "a"
+
+
 def test_a_run_killed_after_the_last_byte_loses_nothing(server, download, tmp_path):
     (tmp_path / "a.part").write_bytes(CONTENT)
     assert download().read_bytes() == CONTENT
