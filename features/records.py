@@ -85,6 +85,12 @@ def rows_of(passages: Sequence[Passage]) -> list[int]:
     return [place if question.row is None else question.row for place, (_, question) in asked]
 
 
+def first_label(passages: Sequence[Passage]) -> int | None:
+    """The number, 0 or 1, that these passages' files give the first answer; None if unknown."""
+    numbers = {question.first_label for _, question in questions_of(passages)} - {None}
+    return numbers.pop() if len(numbers) == 1 else None
+
+
 def is_labelled(passages: Sequence[Passage]) -> bool:
     return all(question.right is not None for _, question in questions_of(passages))
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from competition.data.readers import read
-from competition.scoring.score_file import mark
+from competition.scoring.score_file import score_file
 
 
 def run(answers: Path, gold: str, columns: Mapping[str, str] | None = None) -> None:
-    marks = mark(answers, read(gold, labelled=True, columns=columns))
+    score = score_file(answers, read(gold, labelled=True, columns=columns))
     print(
-        f"accuracy {marks.is_correct.mean():.2%} ({marks.is_correct.sum()}/{len(marks.is_correct)})"
+        f"accuracy {score.is_correct.mean():.2%} ({score.is_correct.sum()}/{len(score.is_correct)})"
     )
-    if marks.depth > 1:
-        print(f"MAP@{marks.depth} {marks.mean_average_precision:.4f}")
+    if score.depth > 1:
+        print(f"MAP@{score.depth} {score.mean_average_precision:.4f}")

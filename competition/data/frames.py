@@ -1,47 +1,59 @@
-"""Passages to a pandas DataFrame, and back from one or from anything that stands for one."""
+"""Convert between passages and Python's tables: DataFrames of any library, and dicts."""
 
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
-from competition.data import limits, readers, roles, tabular
-from competition.data.table import Table
-from features.records import Passage, Question, is_labelled, questions_of, rows_of
+from competition.data import layouts, limits, readers, roles, tables
+from competition.data.tables import Table
+from features.records import Passage, Question, first_label, is_labelled, questions_of, rows_of
 from features.runtime.errors import UserError
 
-OWN = ["passage_id", "question_id", "passage", "question", "answers", "label"]
+if TYPE_CHECKING:
+    import pandas
+
+ACCEPTED = "a DataFrame, a Hugging Face Dataset, a path or a list of dicts"
+PLAIN_TYPES = (str, int, bool, type(None))
 
 
-def to_frame(passages: Sequence[Passage]) -> pd.DataFrame:
-    """A row for each question, in its file's order. `label` is there if it is known."""
-    gathered = questions_of(passages)
-    asked = [gathered[i] for i in np.argsort(rows_of(passages), kind="stable")]
+def to_frame(passages: Sequence[Passage]) -> "pandas.DataFrame":
+    """A row for each question, in its file's order. It reads back as the same passages.
+
+    `label` and the columns after it are there only if the passages have them.
+    """
+    import pandas  # takes half a second, which a single question should not wait for
+
+    by_passage = questions_of(passages)
+    asked = [by_passage[i] for i in np.argsort(rows_of(passages), kind="stable")]
+    questions = [question for _, question in asked]
     columns: dict[str, list[Any]] = {
         "passage_id": [passage.id for passage, _ in asked],
-        "question_id": [question.id for _, question in asked],
+        "question_id": [question.id for question in questions],
         "passage": [passage.text for passage, _ in asked],
-        "question": [question.text for _, question in asked],
-        "answers": [_by_position(q, [answer.text for answer in q.answers]) for _, q in asked],
+        "question": [question.text for question in questions],
+        "answers": [_by_position(q, [answer.text for answer in q.answers]) for q in questions],
     }
     if is_labelled(passages):
-        columns["label"] = [q.positions[q.right or 0] for _, q in asked]
-    if any(a.id != str(p) for _, q in asked for a, p in zip(q.answers, q.positions)):
-        columns["answer_ids"] = [_by_position(q, [a.id for a in q.answers]) for _, q in asked]
+        columns["label"] = [question.positions[question.right or 0] for question in questions]
+    if any(map(_needs_answer_ids, questions)):
+        columns["answer_ids"] = [_by_position(q, [a.id for a in q.answers]) for q in questions]
     optional: dict[str, list[Any]] = {
-        "type": [question.kind for _, question in asked],
+        "type": [question.kind for question in questions],
         "scenario": [passage.scenario for passage, _ in asked],
-        "group": [question.group for _, question in asked],
-        "fold": [question.fold for _, question in asked],
+        "group": [question.group for question in questions],
+        "fold": [question.fold for question in questions],
     }
     columns |= {name: cells for name, cells in optional.items() if any(cells)}
-    others = [dict(question.columns) for _, question in asked]
+    others = [dict(question.columns) for question in questions]
     for name in others[0]:
         columns.setdefault(name, [other.get(name, "") for other in others])
-    return pd.DataFrame(columns)
+    frame = pandas.DataFrame(columns)
+    frame.attrs["first_label"] = first_label(passages)  # pandas keeps attrs in slices and copies
+    return frame
 
 
 def _by_position(question: Question, values: list[str]) -> list[str | None]:
@@ -50,81 +62,80 @@ def _by_position(question: Question, values: list[str]) -> list[str | None]:
     return [value_at.get(position) for position in range(max(value_at) + 1)]
 
 
-def from_any(
-    source: Any, y: Any = None, columns: roles.Given | None = None, labelled: bool = False
-) -> tuple[list[Passage], np.ndarray]:
-    """The passages of a DataFrame, a path or a list of dicts, and each question's row in it.
+def _needs_answer_ids(question: Question) -> bool:
+    """Without an id, an answer is known by its position, and an empty one is a blank."""
+    answers = zip(question.positions, question.answers)
+    return any(answer.id != str(position) or not answer.text for position, answer in answers)
 
-    `y` replaces the source's labels. Numbers in it are positions from 0.
-    """
-    given = dict(columns or {})
+
+def from_any(
+    source: Any, y: Any = None, columns: Mapping[str, Any] | None = None, labelled: bool = False
+) -> list[Passage]:
+    """The passages of a path or of any table in memory. `y` replaces the source's labels."""
     if isinstance(source, str | os.PathLike):
-        passages = readers.read(os.fspath(source), labelled and y is None, given)
+        passages = readers.read(os.fspath(source), labelled and y is None, columns, in_python=True)
         if y is None:
-            return passages, np.array(rows_of(passages))
-        source, given = to_frame(passages), {}
+            return passages
+        source, columns = to_frame(passages), None
     with readers.reading("the data"):
-        table = _table(source)
-        if y is not None:
-            table, given = _relabelled(table, y, given)
-        elif {"answers", "label"} <= table.columns.keys() and not given.keys() & roles.LABELS:
-            given[_label_role(table.columns["label"])] = "label"
-        name = "" if table.columns.keys() <= {*OWN, "y"} else "The data"
-        passages = readers.from_table(_without_clashing_ids(table), labelled, given, name)
-    return passages, np.array(rows_of(passages))
+        table = replace(_table(source), is_frame=True)
+        is_usual = table.columns.keys() <= {*layouts.OUR_FRAME.signature.split(), "label"}
+        name = "" if is_usual or layouts.OUR_FRAME.matches(table.columns) else "The data"
+        labels = None if y is None else plain_cells(y)
+        given = roles.as_given(columns)
+        return readers.from_table(table, labelled, given, name, in_python=True, y=labels)
 
 
 def _table(source: Any) -> Table:
-    if isinstance(source, list | tuple):
-        return tabular.from_records(enumerate(source), "row")
-    if not isinstance(source, pd.DataFrame):
-        raise UserError(
-            f"it is a {type(source).__name__}; pass a DataFrame, a path or a list of dicts"
-        )
-    limits.at_most(limits.QUESTIONS, len(source), "questions", "split it")
-    if source.columns.has_duplicates:
-        twice = source.columns[source.columns.duplicated()][0]
-        raise UserError(f"two columns are called {twice}; rename one")
-    if source.index.name and source.index.name not in source:  # as from index_col="id"
-        source = source.reset_index()
-    columns = {str(name): _cells(column) for name, column in source.items()}
-    return Table(columns, range(len(source)), "row", is_sheet=True)
+    pandas = sys.modules.get("pandas")  # if it was never imported, this is none of its frames
+    if pandas and isinstance(source, pandas.DataFrame):
+        return _from_pandas(source)
+    if hasattr(source, "__arrow_c_stream__") and not hasattr(source, "dtype"):  # but no Series
+        import pyarrow
+
+        arrow_table = pyarrow.RecordBatchReader.from_stream(source).read_all()
+        table = tables.from_arrow(arrow_table, first_number=0)
+        return replace(table, columns={n: plain_cells(c) for n, c in table.columns.items()})
+    kind = type(source).__name__
+    if isinstance(source, Mapping):
+        lengths = {len(cells) if isinstance(cells, list) else None for cells in source.values()}
+        if len(lengths) != 1 or None in lengths:
+            example = f", such as its [{next(iter(source))!r}]" if kind.endswith("Dict") else ""
+            raise UserError(f"it is a {kind}; pass {ACCEPTED}{example}")
+        source = [dict(zip(source, row)) for row in zip(*source.values())]
+    if hasattr(source, "collect"):
+        raise UserError(f"it is a {kind}; call its collect() first")
+    if not isinstance(source, Iterable) or getattr(source, "ndim", 1) != 1:
+        raise UserError(f"it is a {kind}; pass {ACCEPTED}")
+    return tables.from_records(enumerate(map(plain, source)), "row")
 
 
-def _cells(column: pd.Series) -> Sequence[Any]:
-    return [None if blank else _plain(cell) for cell, blank in zip(column, column.isna())]
-
-
-def _plain(cell: Any) -> Any:
-    """Lists for arrays, which is how pandas holds the lists of a Parquet file."""
-    if isinstance(cell, dict):
-        return {name: _plain(value) for name, value in cell.items()}
-    return cell.tolist() if isinstance(cell, np.ndarray) else cell
-
-
-def _relabelled(table: Table, y: Any, given: roles.Given) -> tuple[Table, dict[str, str]]:
-    labels = _cells(pd.Series(y))
-    if len(labels) != len(table):
-        raise UserError(f"y has {len(labels):,} labels for {len(table):,} rows; give each row one")
-    others = {role: name for role, name in given.items() if role not in roles.LABELS}
-    return replace(table, columns={**table.columns, "y": labels}), {
-        **others,
-        _label_role(labels): "y",
+def _from_pandas(frame: "pandas.DataFrame") -> Table:
+    limits.at_most(limits.QUESTIONS, len(frame), "questions", "split it")
+    tables.refuse_repeated_names([str(name) for name in frame.columns])
+    levels = [name for name in frame.index.names if name is not None and name not in frame]
+    columns: dict[str, Sequence[Any]] = {
+        str(name): plain_cells(frame.index.get_level_values(name)) for name in levels
     }
+    columns |= {str(name): plain_cells(column) for name, column in frame.items()}
+    return Table(columns, range(len(frame)), "row", first_label=frame.attrs.get("first_label"))
 
 
-def _label_role(labels: Sequence[Any]) -> str:
-    """In Python a number is a position, even in a slice whose labels are all 1."""
-    return "label" if any(isinstance(label, str) for label in labels) else "label_from_0"
+def plain_cells(cells: Any) -> list[Any]:
+    """A column of any library as a list of plain cells."""
+    values = cells.tolist() if hasattr(cells, "tolist") else cells
+    return [cell if type(cell) in PLAIN_TYPES else plain(cell) for cell in values]
 
 
-def _without_clashing_ids(table: Table) -> Table:
-    """Frames that were concatenated or resampled repeat their ids, which then mean nothing."""
-    if not {"passage_id", "question_id", "passage"} <= table.columns.keys():
-        return table
-    passages, questions, texts = map(table.texts, ("passage_id", "question_id", "passage"))
-    stories = {(name, text) for name, text in zip(passages, texts) if text}
-    if len(set(zip(passages, questions))) == len(table) and len(dict(stories)) == len(stories):
-        return table
-    kept = table.columns.keys() - {"passage_id", "question_id"}
-    return replace(table, columns={n: cells for n, cells in table.columns.items() if n in kept})
+def plain(cell: Any) -> Any:
+    """A cell in Python's own types: lists for arrays, and None for every kind of missing value."""
+    if hasattr(cell, "as_py"):  # Arrow
+        cell = cell.as_py()
+    elif hasattr(cell, "tolist"):  # NumPy, pandas and the tensor libraries
+        cell = cell.tolist()
+    if isinstance(cell, Mapping):
+        return dict(zip(cell, plain_cells(cell.values())))
+    if isinstance(cell, list | tuple):
+        return plain_cells(cell)
+    is_missing = type(cell).__name__ in ("NAType", "NaTType") or cell != cell
+    return None if is_missing else cell

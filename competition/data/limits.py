@@ -12,9 +12,10 @@ T = TypeVar("T")
 FILE_BYTES = 256 * 2**20  # RACE as one table, which repeats each passage, has 190 MB
 ARCHIVE_BYTES = 256 * 2**20  # unpacked
 ARCHIVE_FILES = 50_000
-QUESTIONS = 120_000  # in one file; all of RACE has 98,000
+QUESTIONS = 250_000  # in one file; MedMCQA's training set has 183,000
 PASSAGE_CHARACTERS = 20_000
-SHORT_CHARACTERS = 2_000  # a question or an answer
+QUESTION_CHARACTERS = 20_000  # MMLU puts whole passages into its questions
+ANSWER_CHARACTERS = 10_000
 ASKED_CHARACTERS = 40_000  # all the questions and answers of a passage
 QUESTIONS_PER_PASSAGE = 200
 ANSWERS_PER_QUESTION = 26
@@ -34,22 +35,26 @@ def unpacked(size: int) -> None:
     at_most(ARCHIVE_BYTES, size, "unpacked bytes", "split it")
 
 
+def columns(count: int) -> None:
+    at_most(COLUMNS, count, "columns", "remove some")
+
+
 def rows(source: Iterable[T]) -> list[T]:
     """A table's rows, read no further than the limit. One of them may be its header."""
-    found = list(itertools.islice(source, QUESTIONS + 2))
-    if len(found) > QUESTIONS + 1:
+    items = list(itertools.islice(source, QUESTIONS + 2))
+    if len(items) > QUESTIONS + 1:
         raise UserError(f"it is over the limit of {QUESTIONS:,} rows; split the file")
-    return found
+    return items
 
 
-def questions(found: Sequence[T], place: str) -> Sequence[T]:
-    at_most(QUESTIONS_PER_PASSAGE, len(found), f"{place}, questions", SPLIT_PASSAGE)
-    return found
+def questions(items: Sequence[T], place: str) -> Sequence[T]:
+    at_most(QUESTIONS_PER_PASSAGE, len(items), f"{place}, questions", SPLIT_PASSAGE)
+    return items
 
 
-def answers(found: Sequence[T], place: str) -> Sequence[T]:
-    at_most(ANSWERS_PER_QUESTION, len(found), f"{place}, answers to a question", "offer fewer")
-    return found
+def answers(items: Sequence[T], place: str) -> Sequence[T]:
+    at_most(ANSWERS_PER_QUESTION, len(items), f"{place}, answers to a question", "offer fewer")
+    return items
 
 
 def within(source: Iterable[Passage]) -> list[Passage]:
@@ -61,12 +66,19 @@ def within(source: Iterable[Passage]) -> list[Passage]:
         at_most(QUESTIONS, total, "questions", "split the file")
         count = sum(len(answers(question.answers, place)) for question in passage.questions)
         at_most(ANSWERS_PER_PASSAGE, count, f"{place}, answers", SPLIT_PASSAGE)
-        own, *asked = map(len, passage.texts)
-        at_most(PASSAGE_CHARACTERS, own, f"{place}, characters", "shorten it")
-        longest = max(asked, default=0)
-        at_most(
-            SHORT_CHARACTERS, longest, f"{place}, characters in a question or answer", "shorten it"
-        )
-        at_most(ASKED_CHARACTERS, sum(asked), f"{place}, characters asked", SPLIT_PASSAGE)
+        at_most(PASSAGE_CHARACTERS, len(passage.text), f"{place}, characters", "shorten it")
+        lengths = list(map(len, passage.texts[1:]))  # of the questions, then of the answers
+        if sum(lengths) > ANSWER_CHARACTERS:  # or else no limit can be passed
+            _check_lengths(lengths, len(passage.questions), place)
         passages.append(passage)
     return passages
+
+
+def _check_lengths(lengths: list[int], question_count: int, place: str) -> None:
+    longest_question = max(lengths[:question_count])
+    longest_answer = max(lengths[question_count:], default=0)
+    at_most(
+        QUESTION_CHARACTERS, longest_question, f"{place}, characters in a question", "shorten it"
+    )
+    at_most(ANSWER_CHARACTERS, longest_answer, f"{place}, characters in an answer", "shorten it")
+    at_most(ASKED_CHARACTERS, sum(lengths), f"{place}, characters asked", SPLIT_PASSAGE)

@@ -1,16 +1,18 @@
-"""One way in for every data file."""
+"""Read any data file into checked passages."""
 
 import gc
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from competition.data import datasets, files, mcscript, quizzes, roles, tabular
-from competition.data.table import Table
+from competition.data import datasets, files, roles, suggestions, tables
+from competition.data.passages import build
+from competition.data.roles import ColumnsError, Given, Roles
+from competition.data.tables import Table
 from competition.data.validation import checked
 from features.records import Passage, is_labelled
 from features.runtime import progress
@@ -23,39 +25,68 @@ LABEL_FILES = ("-labels.lst", "_labels.lst", "-labels.txt", "_labels.txt")
 
 
 def read(
-    file: str | Path, labelled: bool = False, columns: roles.Given | None = None
+    file: str | Path,
+    labelled: bool = False,
+    columns: Mapping[str, Any] | None = None,
+    *,
+    in_python: bool = False,
 ) -> list[Passage]:
     """The checked passages of a file. An archive or a workbook may end in a part: ":middle".
 
-    `columns` gives a table's columns their roles, where their names do not.
+    `columns` gives a table's columns their roles, where their names do not. With `in_python`,
+    messages spell it as `mcscript.read` takes it, and not as the option `--columns`.
     """
-    path, part = Path(file), ""
+    given, path, part = roles.as_given(columns), Path(file), ""
     if not path.exists() and Path(whole := str(file).rpartition(":")[0] or file).exists():
         path, part = Path(whole), str(file).rpartition(":")[2]
     with reading(file):
         path.stat()
-        source = _open(path, part, labelled, columns or {})
+        source = _open(path, part, labelled, given)
         if isinstance(source, Table):
-            return from_table(source, labelled, columns or {}, name=str(file))
+            return from_table(source, labelled, given, str(file), in_python)
         passages = checked(source)
         if labelled and not is_labelled(passages):
             raise UserError("it marks no right answers; use a file that does")
         return passages
 
 
-def from_table(table: Table, labelled: bool, columns: roles.Given, name: str) -> list[Passage]:
+def from_table(
+    table: Table,
+    labelled: bool,
+    given: Given,
+    name: str,
+    in_python: bool = False,
+    y: Sequence[Any] | None = None,
+) -> list[Passage]:
     """The checked passages of a table. If it has a name, a line says how it was read."""
     if not len(table):
         raise UserError("it holds no questions; see docs/data.md for the formats")
-    assigned = roles.assign(table, columns)
-    passages = checked(quizzes.passages(table, assigned))
-    if labelled and not is_labelled(passages):
-        raise UserError(
-            f"it marks no right answers (read as {roles.describe(assigned)}); "
-            "fill in a label column, or name it with --columns label=NAME"
-        )
+    table = tables.flatten(table, partial(roles.is_kept_whole, given))
+    suggestions.check_numbering(table, given)
+
+    def attempt(given: Given) -> tuple[list[Passage], Roles, int]:
+        assigned = roles.assign(table, given)
+        suggestions.check(assigned)
+        unchecked, filled = build(assigned, y)
+        passages = checked(unchecked)
+        if labelled and not is_labelled(passages):
+            raise suggestions.missing_labels(assigned)
+        return passages, assigned, filled
+
+    try:
+        passages, assigned, filled = attempt(given)
+    except ColumnsError as error:
+        raise suggestions.refusal(error, given, attempt, in_python) from error
     if name:
-        progress.say(printable(f"{name}: {roles.describe(assigned)}"))
+        progress.say(printable(f"{name}: {assigned.describe()}"))
+    if filled:
+        option = suggestions.as_option({**given, "fill_down": "no"}, in_python)
+        progress.say(
+            printable(
+                f"{name or 'The data'}: blank passage cells filled from the row above: {filled:,}. "
+                f"If those questions have no passage, use {option}"
+            )
+        )
     return passages
 
 
@@ -85,38 +116,39 @@ def _without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _open(path: Path, part: str, labelled: bool, given: roles.Given) -> Table | Iterable[Passage]:
+def _open(path: Path, part: str, labelled: bool, given: Given) -> Table | Iterable[Passage]:
     if path.is_dir() or files.suffix(path) in ARCHIVES:
         return datasets.from_race(path, part)
     file: files.File = path
     if files.suffix(path) == ".zip":
         file, part = files.within_zip(path, part, FORMATS), ""
-    suffix, is_header = files.suffix(file), partial(roles.is_header, given)
+    suffix = files.suffix(file)
+    header_tests = partial(roles.is_header, given), partial(roles.lacks_header, given)
     if suffix not in FORMATS:
         known = ", ".join([*FORMATS, *ARCHIVES, ".zip"])
         raise UserError(f"unknown format; use {known}, gzipped or not")
     if suffix in WORKBOOKS:
-        return _with_labels(tabular.from_excel(files.read_bytes(file), part, is_header), file)
+        return _with_labels(tables.from_excel(files.read_bytes(file), part, *header_tests), file)
     if part:
         raise UserError(f"a {suffix} file has no parts; remove :{part}")
     if suffix == ".xml":
-        return mcscript.from_xml(files.read_bytes(file))
+        return datasets.from_mcscript_xml(files.read_bytes(file))
     if suffix == ".parquet":
-        return _with_labels(tabular.from_parquet(files.read_bytes(file)), file)
+        return _with_labels(tables.from_parquet(files.read_bytes(file)), file)
     text = files.read_text(file)
     if re.match(r"\s*mc\d+\.\S+\t", text):
         return datasets.from_mctest(text, files.beside(file, ".ans"), labelled)
     is_json = "json" in suffix or re.match(r'\s*\[?\s*\{\s*"', text)
-    source = _json(text) if is_json else tabular.from_text(text, is_header)
+    source = _json(text) if is_json else tables.from_text(text, *header_tests)
     return _with_labels(source, file) if isinstance(source, Table) else source
 
 
 def _json(text: str) -> Table | Iterable[Passage]:
     try:
-        document = tabular.JSON.decode(text)
+        document = tables.JSON.decode(text)
     except json.JSONDecodeError as error:
         if error.msg == "Extra data" or not text.strip():
-            return tabular.from_json_lines(text)
+            return tables.from_json_lines(text)
         raise
     match document:
         case [[*_], *_]:
@@ -124,10 +156,10 @@ def _json(text: str) -> Table | Iterable[Passage]:
         case {"article": _, "questions": _}:
             return [datasets.from_race_record(document)]
         case {"data": {"instance": _}}:
-            return mcscript.from_json(document)
-        case [*records] | {"data": [*records]}:
-            return tabular.from_records(enumerate(records, 1), "record")
-    return tabular.from_records([(1, document)], "record")
+            return datasets.from_mcscript_json(document)
+        case [*records] | {"data": [*records]} | {"examples": [*records]} | {"results": [*records]}:
+            return tables.from_records(enumerate(records, 1), "record")
+    return tables.from_records([(1, document)], "record")
 
 
 def _with_labels(table: Table, file: files.File) -> Table:
@@ -140,5 +172,5 @@ def _with_labels(table: Table, file: files.File) -> Table:
                     f"{label_file.name} has {len(labels):,} lines for {len(table):,} questions; "
                     "give it one label to a line"
                 )
-            table = replace(table, columns={**table.columns, f"label ({label_file.name})": labels})
+            table = table.with_column(f"label ({label_file.name})", labels)
     return table

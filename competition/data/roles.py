@@ -1,16 +1,21 @@
-"""Which column of a table is the passage, the question, an answer or the key."""
+"""Give each column of a table its role: passage, question, answer, label and so on.
 
-import difflib
+The user's `--columns` comes first, then a known layout, then the columns' usual names.
+"""
+
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from string import ascii_lowercase
+from typing import Any
 
-from competition.data.table import Table, key, same
+from competition.data import choices, layouts
+from competition.data.layouts import Layout
+from competition.data.tables import Table, folded, is_unnamed, key, last_field, same
 from features.runtime.errors import UserError
 
-Given = Mapping[str, str]  # role -> name, as in --columns
-Roles = dict[str, list[str]]  # role -> columns
+Given = Mapping[str, str]  # role -> names separated by commas, as in --columns
 
 # The names that data sets use. Where a role takes one column, an earlier name wins.
 NAMES = {
@@ -22,154 +27,393 @@ NAMES = {
     "scenario": "scenario",
     "group": "group",
     "fold": "fold",
-    "answers": "answers options choices choice endings",
-    "answer_ids": "answer_ids",
+    "answers": "answers options choices choice endings choices_text",
+    "answer_ids": "answer_ids choices_label",
+    "distractors": "distractors incorrect_answers wrong_answers",
     "label": "label labels answer answer_key key correct correct_answer correct_option "
-    "correct_choice right_answer answer_idx answer_index answer_text gold gold_label target",
+    "correct_choice right_answer answer_idx answer_index answer_text gold gold_label target "
+    "is_correct",
     "label_from_0": "label_from_0",
     "label_from_1": "label_from_1",
     "label_letter": "label_letter",
     "label_text": "label_text",
     "ignore": "",
 }
+SETTINGS = ["fixed_answers", "fill_down"]  # entries of --columns whose values are not columns
+NO_COLUMN = ("", "none")  # as in question=none
+
 LABELS = [role for role in NAMES if role.startswith("label")]
-SEVERAL = ["answers", "ignore", *LABELS]  # the roles that take any number of columns
-ANSWER_COLUMN = re.compile(r"(?:answer|option|choice|ending)_?(\d\d?|[a-r]|(?<=_)[a-z])|([a-z])")
-
-# A column that is left over is refused if a word of its name is close to one of these ...
-LIKE_ANSWER = "answer ans option opt choice alternative distractor wrong incorrect".split()
-LIKE_LABEL = "label key correct right solution gold".split()
-# ... unless another word shows that it only speaks of them.
-REMARKS = set("explanation feedback rationale comment note notes source type count".split())
-PROSE = 5  # words to a cell
-
-
-def is_header(given: Given, keys: list[str]) -> bool:
-    names = [*NAMES["question"].split(), given.get("question", "question")]
-    return any(same(name, found) for name in names for found in keys)
+ANSWER_SOURCES = ["answers", "distractors", "fixed_answers"]
+BY_NAME_SEVERAL = ["answers", "distractors", *LABELS]  # every column of a fitting name is taken
+JOINED = ["passage", "question"]  # several columns are joined with spaces
+NESTED = ["passage", "question", "answers", "label"]  # also found by a nested field's name
+DISTRACTOR_COLUMN = re.compile(r"(distractor|incorrect|wrong)(answer|option|choice)?(\d\d?|[a-h])?")
+ONE_ANSWER_NAMES = "answer answer_text candidate candidate_answer option ending response".split()
+YES_OR_NO = ["no", "yes"]
+PROSE = 5  # words in a cell
 
 
-def ending(column: str) -> str | None:
-    """The id of the answers in a column such as answer_2, "Option B" or C."""
-    match = ANSWER_COLUMN.fullmatch(key(column))
-    return match[1] or match[2] if match else None
+class ColumnsError(UserError):
+    """A fault that an entry of `--columns` would settle.
+
+    `readers.from_table` collects these into one message, with one complete option.
+    """
+
+    def __init__(self, problem: str, fix: Given) -> None:
+        super().__init__(problem)
+        self.fix = fix
 
 
-def holds_lists(column: str, answer_columns: Sequence[str]) -> bool:
-    """Whether each cell of an answer column has all of its row's answers."""
-    plural = any(same(column, name) for name in NAMES["answers"].split())
-    return not ending(column) and (plural or len(answer_columns) == 1)
+@dataclass
+class Roles:
+    """How to read one table."""
+
+    table: Table
+    layout: Layout | None
+    columns: dict[str, list[str]] = field(default_factory=dict)  # by role; [] for `none`
+    stated: set[str] = field(default_factory=set)  # the roles that the user settled
+    fixed_answers: list[str] = field(default_factory=list)
+    fill_down: bool = False
+    row_per_answer: bool = False
+    per_answer: list[str] = field(default_factory=list)  # unused columns that describe answers
+    absent: list[str] = field(default_factory=list)  # given for group or fold, but not in the table
+
+    def __getitem__(self, role: str) -> list[str]:
+        return self.columns.get(role, [])
+
+    def first(self, role: str) -> str | None:
+        return next(iter(self[role]), None)
+
+    @property
+    def labels(self) -> list[tuple[str, str]]:
+        """The role and the name of each label column."""
+        return [(role, column) for role in LABELS for column in self[role]]
+
+    @property
+    def has_answers(self) -> bool:
+        return bool(self["answers"] or self["distractors"] or self.fixed_answers)
+
+    @property
+    def unused(self) -> list[str]:
+        used = {column for columns in self.columns.values() for column in columns}
+        return [column for column in self.table.columns if column not in used]
+
+    @property
+    def others(self) -> list[str]:
+        """The unused columns that users' own models may read: none that is named like a label."""
+        labels = {folded(name) for role in LABELS for name in NAMES[role].split()}
+        return [
+            column
+            for column in self.unused
+            if folded(last_field(column)) not in labels
+            and key(column) not in NAMES  # in a frame from `read`, it would take that role
+            and column not in self.per_answer
+            and not is_unnamed(column)
+        ]
+
+    def describe(self) -> str:
+        filled = [role for role in NAMES if self[role] and role != "ignore"]
+        assignments = [f"{role}={','.join(self[role])}" for role in filled]
+        if self.fixed_answers:
+            assignments.append(f"fixed_answers={','.join(self.fixed_answers)}")
+        parts = [" ".join(assignments)]
+        if self.layout and self.layout is not layouts.OUR_FRAME:
+            parts.append(f"{self.layout.name}'s layout")
+        if self.row_per_answer:
+            parts.append("a row for each answer")
+        parts += [f"no {role}s" for role in JOINED if not self[role]]
+        parts += [f"no column {name}" for name in self.absent]
+        if ignored := self["ignore"] + self.unused:
+            parts.append(f"ignored {', '.join(ignored)}")
+        return "; ".join(parts)
+
+
+def as_given(columns: Mapping[str, Any] | None) -> dict[str, str]:
+    """Python's `columns=` as the command line would give it. It may hold lists and numbers."""
+    return {
+        role: ",".join(map(str, names)) if isinstance(names, list | tuple | range) else str(names)
+        for role, names in (columns or {}).items()
+    }
 
 
 def assign(table: Table, given: Given) -> Roles:
-    """Every column's role: as the user says, or else by its name. Doubt is refused."""
-    stated = _stated(table, given)
-    roles = dict(stated)
-    settled = {*stated, *(LABELS if stated.keys() & LABELS else ())} - {"ignore"}
-    for role in NAMES:
-        if role not in settled and (found := _usual(role, _unused(table, roles))):
-            roles[role] = found if role in SEVERAL else found[:1]
-    for role, name in given.items():
-        if role not in (*roles, *LABELS, "ignore"):  # a test file rightly lacks its label column
-            raise UserError(f"--columns {role}={name}: no such column; it has {_listed(table)}")
-    if "question" not in roles:
-        raise UserError(
-            f"none of its columns ({_listed(table)}) is the question; "
-            "start with a header row, or name the column with --columns question=NAME"
-        )
-    _place_plain_id(table, roles, settled)
-    is_from_read = {"passage_id", "question_id", "passage", "answers"} <= table.columns.keys()
-    for column in [] if is_from_read else _unused(table, roles):
-        _refuse_if_doubtful(table, column, roles, settled)
-    if "answers" not in roles:
-        raise UserError(
-            f"none of its columns ({_listed(table)}) holds the answers to choose from; "
-            "add answer_0, answer_1, ... or name them with --columns answers=NAME,NAME"
-        )
-    unused = _unused(table, roles)
-    labels = {column for role in LABELS for column in _usual(role, unused)}
-    roles["other"] = [c for c in unused if c not in labels and not c.startswith("Unnamed: ")]
-    roles["ignore"] = [*roles.get("ignore", ()), *unused]
+    """The roles that are certain. `suggestions.check` refuses a table that leaves doubt."""
+    roles = Roles(table, layouts.recognise(table), fill_down=table.is_sheet)
+    _apply_given(roles, given)
+    roles.stated = _settled(roles) | (given.keys() & {"fill_down"})
+    if roles.layout:
+        _apply_layout(roles, roles.layout)
+    _apply_names(roles)
+    if not roles.has_answers:
+        _find_answers_by_shape(roles)
+    roles.row_per_answer = _has_row_per_answer(roles)
+    _place_question_id(roles)
+    if table.is_frame and not roles.row_per_answer:
+        _drop_clashing_ids(roles)
     return roles
 
 
-def describe(roles: Roles) -> str:
-    filled = [role for role in NAMES if role in roles and role != "ignore"]
-    used = [f"{role}={','.join(roles[role])}" for role in filled]
-    absent = [] if "passage" in roles else ["no passages"]
-    ignored = [f"ignored {', '.join(roles['ignore'])}"] if roles["ignore"] else []
-    return "; ".join([" ".join(used), *absent, *ignored])
+# Finding the header
 
 
-def _stated(table: Table, given: Given) -> Roles:
-    """What --columns says of this table. It serves all of a run's files, which may differ."""
-    stated = {}
-    for role, names in given.items():
+def is_header(given: Given, keys: list[str]) -> bool:
+    """Whether a line with these cells is a table's header."""
+    present = set(map(folded, keys))
+    if any(folded(name) in present for name in NAMES["question"].split()):
+        return True
+    for role in "question", "passage", "answers":
+        names = [name for name in given.get(role, "").split(",") if name and not name.isdecimal()]
+        if names and all(folded(name) in present for name in names):
+            return True
+    if [name for name in keys if name] == [str(number) for number in range(len(present - {""}))]:
+        return True  # as pandas saves a table that had no header
+    has_passage = any(folded(name) in present for name in NAMES["passage"].split())
+    if has_passage and _named("answers", keys):
+        return True
+    return any(layout.matches(keys) for layout in layouts.LAYOUTS)
+
+
+def lacks_header(given: Given, rows: list[list[str]], has_known_header: bool) -> bool:
+    """Whether the first of a table's opening rows is already a question."""
+    first = rows[0]
+    has_sentence = any(is_prose(key(cell).replace("_", " ")) or "?" in cell for cell in first)
+    if is_header(given, [key(cell) for cell in first]) and not has_sentence:
+        return False
+    by_position = any(given.get(role, "").replace(",", "").isdecimal() for role in JOINED)
+    if by_position or layouts.is_mmlu(rows):
+        return True
+    # A heading stands out above a column of labels.
+    heads_labels = any(
+        below and all(map(is_label_symbol, below)) and not is_label_symbol(top)
+        for top, *below in zip(*rows)
+    )
+    return has_sentence and not has_known_header and not heads_labels
+
+
+def is_label_symbol(cell: str) -> bool:
+    return bool(re.fullmatch(r"\(?[a-j\d]\)?|true|false", cell, re.IGNORECASE))
+
+
+def is_prose(cell: str) -> bool:
+    return len(cell.split(maxsplit=PROSE)) >= PROSE
+
+
+def is_kept_whole(given: Given, column: str) -> bool:
+    """Whether a column's objects are answers or ignored, and so no record of separate fields."""
+    names = NAMES["answers"].split()
+    for columns in given, *(layout.columns for layout in layouts.LAYOUTS):
+        if columns.get("answers") != columns.get("question"):
+            names += columns.get("answers", "").split(",")
+        names += columns.get("ignore", "").split(",")
+    return any(same(name, column) or same(name, last_field(column)) for name in names)
+
+
+# The three sources of roles
+
+
+def _settled(roles: Roles) -> set[str]:
+    """The roles to look no further for. One kind of label or of answers settles the others."""
+    settled = roles.columns.keys() - {"ignore"}
+    if roles.fixed_answers:
+        settled.add("fixed_answers")
+    for alternatives in LABELS, ANSWER_SOURCES:
+        if settled.intersection(alternatives):
+            settled.update(alternatives)
+    return settled
+
+
+def _apply_given(roles: Roles, given: Given) -> None:
+    """--columns serves all of a run's files, so a file may lack what only training needs."""
+    for role, value in given.items():
+        if role in SETTINGS:
+            _apply_setting(roles, role, value)
+            continue
         if role not in NAMES:
-            raise UserError(f"--columns {role}={names}: no such role; use {', '.join(NAMES)}")
-        wanted = [names] if table.find(names) else names.split(",")
-        found = [column for name in wanted if (column := table.find(name))]
-        if found and (role == "ignore" or len(found) == len(wanted)):
-            stated[role] = found
-        elif found:
-            raise UserError(f"--columns {role}={names}: it has only {', '.join(found)} of these")
-        if len(found) > 1 and role not in SEVERAL:
-            raise UserError(f"--columns {role}={names}: name one column")
-    return stated
+            raise UserError(f"{role}={value}: no such role; use {', '.join([*NAMES, *SETTINGS])}")
+        columns, missing = _resolve(roles.table, value)
+        if missing and role in ("group", "fold"):
+            roles.absent += missing
+        elif missing and role not in (*LABELS, "ignore"):
+            if columns or not _named(role, list(roles.table.columns)):
+                raise UserError(
+                    f"{role}={missing[0]}: no such column; it has {listed(roles.table)}"
+                )
+        elif columns or not missing:
+            roles.columns[role] = columns
+        if len(columns) > 1 and role not in (*BY_NAME_SEVERAL, *JOINED, "ignore"):
+            raise UserError(f"{role}={value}: name one column")
 
 
-def _usual(role: str, columns: list[str]) -> list[str]:
+def _apply_setting(roles: Roles, name: str, value: str) -> None:
+    if name == "fixed_answers":
+        roles.fixed_answers = [answer.strip() for answer in value.split(",") if answer.strip()]
+        if len(roles.fixed_answers) < 2:
+            raise UserError(f"{name}={value}: give at least two answers, as in {name}=no,yes")
+    elif (truth := choices.truth(value)) is None:
+        raise UserError(f"{name}={value}: write yes or no")
+    else:
+        roles.fill_down = truth
+
+
+def _resolve(table: Table, value: str) -> tuple[list[str], list[str]]:
+    """The columns that a list of names means, and the names that mean none.
+
+    A name may itself hold commas, so the longest match is taken.
+    """
+    if value.lower() in NO_COLUMN and value not in table.columns:
+        return [], []
+    columns, missing, pieces = [], [], value.split(",")
+    while pieces:
+        joins = [",".join(pieces[:count]) for count in range(len(pieces), 1, -1)]
+        name = next((join for join in joins if _is_heading(table, join)), pieces[0])
+        del pieces[: name.count(",") + 1]
+        if column := table.find(name):
+            columns.append(column)
+        else:
+            missing.append(name)
+    return columns, missing
+
+
+def _is_heading(table: Table, name: str) -> bool:
+    column = table.find(name)
+    return column is not None and column.count(",") == name.count(",")
+
+
+def _apply_layout(roles: Roles, layout: Layout) -> None:
+    unused = roles.unused
+    for role, value in layout.columns.items():
+        if role in roles.stated:
+            continue
+        if role in SETTINGS:
+            _apply_setting(roles, role, value)
+            continue
+        columns, missing = _resolve(roles.table, value)
+        if role == "ignore":
+            roles.columns[role] = roles[role] + [c for c in columns if c in unused]
+        elif not missing and set(columns) <= set(unused):
+            if role == "label":  # with the labels from a file beside the data
+                columns += [c for c in unused if c.startswith("label (") and c not in columns]
+            roles.columns[role] = columns
+
+
+def _apply_names(roles: Roles) -> None:
+    settled = _settled(roles)
+    for role in NAMES:
+        # A question's cell may also hold its answers.
+        free = roles.unused + (roles["answers"] if role == "question" else [])
+        if role in settled or (role == "distractors" and roles["answers"]):
+            continue
+        columns = _named(role, free)
+        if role == "passage":
+            columns = [column for column in columns if not _is_topic(roles.table, column)]
+        if columns:
+            roles.columns[role] = columns if role in BY_NAME_SEVERAL else columns[:1]
+    for role in NESTED:
+        if role not in _settled(roles):
+            fields = {last_field(c): c for c in roles.unused if last_field(c) not in (c, "text")}
+            if columns := [fields[name] for name in _named(role, list(fields))]:
+                roles.columns[role] = columns if role in BY_NAME_SEVERAL else columns[:1]
+
+
+def _named(role: str, columns: list[str]) -> list[str]:
+    """The columns that have one of a role's usual names."""
     named = [column for name in NAMES[role].split() for column in columns if same(column, name)]
+    if role == "distractors":
+        return [column for column in columns if DISTRACTOR_COLUMN.fullmatch(folded(column))] + named
     if role != "answers":
         return named
-    prefixed = [column for column in columns if ending(column) and len(key(column)) > 1]
-    letters = {key(column): column for column in columns}
-    alphabet = itertools.takewhile(letters.__contains__, ascii_lowercase)
-    return list(dict.fromkeys([*(prefixed or map(letters.__getitem__, alphabet)), *named]))
+    prefixed = [column for column in columns if choices.ending(column) and len(key(column)) > 1]
+    by_letter = {key(column): column for column in columns}
+    letters = itertools.takewhile(by_letter.__contains__, ascii_lowercase)
+    return list(dict.fromkeys([*(prefixed or (by_letter[letter] for letter in letters)), *named]))
 
 
-def _unused(table: Table, roles: Roles) -> list[str]:
-    used = {column for columns in roles.values() for column in columns}
-    return [column for column in table.columns if column not in used]
+def _is_topic(table: Table, column: str) -> bool:
+    """`ctx` is a passage in some data sets, and a word or two for the topic in others."""
+    return key(column) == "ctx" and all(len(cell.split()) < 3 for cell in table.examples(column))
 
 
-def _listed(table: Table) -> str:
-    return ", ".join(f"{column:.30}" for column in list(table.columns)[:20])
+def listed(table: Table) -> str:
+    return ", ".join(list(table.columns)[:30])
 
 
-def _place_plain_id(table: Table, roles: Roles, settled: set[str]) -> None:
-    """A column called just id is the passage's if a passage's questions share it."""
-    (column,) = roles.get("question_id", [""])
-    if key(column) == "id" and "question_id" not in settled:
-        passages = roles.get("passage_id") or roles.get("passage")
-        pairs = set(zip(table.texts(passages[0] if passages else None), table.texts(column)))
-        if passages and len(pairs) < len(table):
-            roles.setdefault("passage_id", roles.pop("question_id"))
+# Roles that follow from the cells
 
 
-def _refuse_if_doubtful(table: Table, column: str, roles: Roles, settled: set[str]) -> None:
-    words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", column).lower())
-    cells = [cell for cell in table.columns[column] if cell is not None]
-    outranked = any(same(column, name) for names in NAMES.values() for name in names.split())
-    if outranked or not cells or REMARKS.intersection(words):
+def _find_answers_by_shape(roles: Roles) -> None:
+    """Answers inside the question, in a row each, or implied by labels that are yes or no."""
+    table = roles.table
+    questions = table.examples(roles["question"][0]) if len(roles["question"]) == 1 else []
+    if questions and all(choices.split_inline(question) for question in questions):
+        roles.columns["answers"] = roles["question"]
         return
+    free = roles.unused + ([] if "label" in roles.stated else roles["label"])
+    candidates = [column for name in ONE_ANSWER_NAMES for column in free if same(column, name)]
+    yes_or_no = [column for column in roles["label"] if _is_yes_or_no(table, column)]
+    if yes_or_no == roles["label"]:  # no other column could mark such answers as right or wrong
+        candidates = [column for column in candidates if column not in yes_or_no]
+    if candidates and questions_repeat(roles):
+        roles.columns["answers"] = candidates[:1]
+        roles.columns["label"] = [column for column in roles["label"] if column != candidates[0]]
+    elif yes_or_no and not candidates:
+        roles.fixed_answers = YES_OR_NO
 
-    def resembles(names: list[str]) -> bool:
-        return any(difflib.get_close_matches(word, names, cutoff=0.8) for word in words)
 
-    nameless = len(key(column)) == 1 or words == ["unnamed"]
-    leading = itertools.takewhile(lambda name: name not in roles["question"], table.columns)
-    is_index = column in leading and str(cells[0]).isdigit()  # as pandas and R save one
-    is_prose = any(len(str(cell).split()) >= PROSE for cell in cells[:20])
-    if resembles(LIKE_LABEL) and "label" not in settled:
-        what, fix = "the right answers", f"label={column}"
-    elif (resembles(LIKE_ANSWER) or (nameless and not is_index)) and "answers" not in settled:
-        what, fix = "answers", "answers=NAME,NAME,..."
-    elif "passage" not in roles and (is_prose or resembles(NAMES["passage"].split())):
-        what, fix = "the passages", f"passage={column}"
-    else:
-        return
-    raise UserError(
-        f"the column {column} may hold {what}; "
-        f"rename it, or pass --columns {fix} or --columns ignore={column}"
+def _is_yes_or_no(table: Table, column: str) -> bool:
+    cells = table.examples(column)
+    return bool(cells) and all(cell.lower() in choices.TRUTH_WORDS for cell in cells)
+
+
+def _question_keys(roles: Roles) -> list[tuple[str, ...]]:
+    columns = roles["question"] or roles["passage"]
+    return list(zip(*map(roles.table.texts, columns)))
+
+
+def questions_repeat(roles: Roles) -> bool:
+    """Whether there are about two rows or more for each distinct question."""
+    keys = _question_keys(roles)
+    return bool(keys) and len(keys) >= 1.5 * len(set(keys))
+
+
+def _has_row_per_answer(roles: Roles) -> bool:
+    if len(roles["answers"]) != 1 or roles["answers"] == roles["question"]:
+        return False
+    cells = roles.table.columns[roles["answers"][0]][:20]
+    if any(choices.from_cell(cell) for cell in cells) or any(map(choices.is_nested, cells)):
+        return False
+    return questions_repeat(roles)
+
+
+def _place_question_id(roles: Roles) -> None:
+    """A column called just `id` is the passage's if a passage's questions share it.
+
+    A layout's id column is dropped if they do, as it then tells no questions apart.
+    """
+    column, passage = (
+        roles.first("question_id"),
+        roles.first("passage_id") or roles.first("passage"),
     )
+    if not column or not passage or "question_id" in roles.stated:
+        return
+    is_layouts = roles.layout is not None and "question_id" in roles.layout.columns
+    if key(column) != "id" and not is_layouts:
+        return
+    pairs = list(zip(roles.table.texts(passage), roles.table.texts(column)))
+    count = len(set(zip(pairs, _question_keys(roles)))) if roles.row_per_answer else len(pairs)
+    if len(set(pairs)) < count:
+        del roles.columns["question_id"]
+        if not is_layouts:
+            roles.columns.setdefault("passage_id", [column])
+
+
+def _drop_clashing_ids(roles: Roles) -> None:
+    """Frames that were concatenated or resampled repeat their ids, which then mean nothing."""
+    columns = [roles.first(role) for role in ("passage_id", "question_id", "passage")]
+    if None in columns:
+        return
+    passage_ids, question_ids, texts = map(roles.table.texts, columns)
+    stories = {(name, text) for name, text in zip(passage_ids, texts) if text}
+    are_distinct = len(set(zip(passage_ids, question_ids))) == len(roles.table)
+    if not are_distinct or len(dict(stories)) < len(stories):
+        ids = roles.columns.pop("passage_id") + roles.columns.pop("question_id")
+        roles.columns["ignore"] = roles["ignore"] + ids

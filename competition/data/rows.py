@@ -1,23 +1,21 @@
-"""Questions as Python users hold them: a row for each, in the user's order.
+"""Questions as Python users hold them: a row for each, in the user's order."""
 
-pandas takes half a second to import, which a single question should not wait for.
-"""
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from string import ascii_lowercase, ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from competition.data import readers, tabular
-from features.records import Passage, questions_of
+from competition.data import frames, readers, tables
+from competition.data.choices import from_cell
+from features.records import Passage, questions_of, rows_of
 from features.runtime.errors import UserError
 
 if TYPE_CHECKING:
     import pandas
 
-Questions = Any  # a DataFrame, a path or a list of dicts
+Questions = Any  # a DataFrame of any library, a path or a list of dicts
 
 
 @dataclass(frozen=True)
@@ -26,28 +24,28 @@ class Rows:
 
     passages: list[Passage]
     order: np.ndarray  # [questions], each one's row
-    symbols: tuple[str, ...] = ()  # what `y` called each position, if not a number: A to Z, say
+    symbols: tuple[Any, ...] = ()  # what `y` called each position, if not a number: A to Z, say
     min_width: int = 0
 
     @classmethod
     def of(cls, questions: Questions, y: Any = None, labelled: bool = False) -> "Rows":
-        from competition.data.frames import from_any
-
-        rows = cls(*from_any(questions, y, labelled=labelled))
-        return rows if y is None else replace(rows, symbols=_symbols(list(y), rows))
+        passages = frames.from_any(questions, y, labelled=labelled)
+        rows = cls(passages, np.array(rows_of(passages)))
+        return rows if y is None else replace(rows, symbols=_symbols(frames.plain_cells(y), rows))
 
     @classmethod
     def single(cls, passage: Any, question: Any, answers: Any) -> "Rows":
         """One question, read as a row of a table. `table` gives a column for each given answer."""
-        if isinstance(answers, str):
-            raise UserError(f"the answers are one text, {answers[:40]!r}; pass a list of them")
-        answers = answers if isinstance(answers, Mapping) else list(answers)
-        table = tabular.from_records(
-            [(0, {"passage": passage, "question": question, "answers": answers})], "row"
-        )
+        if isinstance(answers, Iterable) and not isinstance(answers, str | Mapping):
+            answers = list(answers)
+        record = frames.plain({"passage": passage, "question": question, "answers": answers})
         with readers.reading("the question"):
-            passages = readers.from_table(table, labelled=False, columns={}, name="")
-        return cls(passages, np.array([0]), min_width=len(answers))
+            choices = from_cell(record["answers"])
+            if choices is None and isinstance(answers, str):
+                raise UserError(f"the answers are one text, {answers[:40]!r}; pass a list of them")
+            table = tables.from_records([(0, record)], "row")
+            passages = readers.from_table(table, labelled=False, given={}, name="", in_python=True)
+        return cls(passages, np.array([0]), min_width=len(choices.texts) if choices else 0)
 
     @property
     def width(self) -> int:
@@ -80,7 +78,7 @@ class Rows:
         return np.array([p for _, q in questions_of(self.passages) for p in q.positions])
 
 
-def _symbols(y: list[Any], rows: Rows) -> tuple[str, ...]:
+def _symbols(y: list[Any], rows: Rows) -> tuple[Any, ...]:
     """The symbol of each position, if `y` is text that always calls a position the same."""
     questions = [question for _, question in questions_of(rows.passages)]
     used = {
@@ -88,12 +86,21 @@ def _symbols(y: list[Any], rows: Rows) -> tuple[str, ...]:
         for question, row in zip(questions, rows.order)
         if question.right is not None
     }
-    if not used or not all(isinstance(symbol, str) for _, symbol in used):
+    if not used or not all(isinstance(symbol, str | bool) for _, symbol in used):
         return ()
     numbers = [str(number) for number in range(len(ascii_uppercase) + 1)]
     first_answers = [answer.text for answer in questions[0].answers]
-    as_used = [symbol for _, symbol in sorted(used)]
-    for series in ascii_uppercase, ascii_lowercase, numbers, numbers[1:], first_answers, as_used:
+    as_used = [symbol for _, symbol in sorted(used, key=lambda pair: pair[0])]
+    letters = [ascii_uppercase, ascii_lowercase]
+    candidates: list[Sequence[Any]] = [
+        *letters,
+        numbers,
+        numbers[1:],
+        first_answers,
+        as_used,
+        (False, True),
+    ]
+    for series in candidates:
         if len(series) >= rows.width and used <= set(enumerate(series)):
             return tuple(series)
     return ()
@@ -104,9 +111,9 @@ def single(passage: str, question: str, answers: Sequence[str]) -> Passage:
     return Rows.single(passage, question, answers).passages[0]
 
 
-def read(source: Questions, columns: Mapping[str, str] | None = None) -> "pandas.DataFrame":
-    """A row for each question: passage_id, question_id, passage, question, answers and label."""
-    from competition.data.frames import from_any, to_frame
+def read(source: Questions, columns: Mapping[str, Any] | None = None) -> "pandas.DataFrame":
+    """A row for each question: passage_id, question_id, passage, question, answers and label.
 
-    passages, _ = from_any(source, columns=columns)
-    return to_frame(passages)
+    Answer ids, type, scenario, group, fold and any other columns follow, if the source has them.
+    """
+    return frames.to_frame(frames.from_any(source, columns=columns))

@@ -1,4 +1,4 @@
-"""The checks and the tidying that stand behind every reader."""
+"""Validate and normalise the passages of every reader."""
 
 import re
 import unicodedata
@@ -48,6 +48,8 @@ def _distinct(ids: list[str], holders: str) -> None:
 
 
 def _id(name: str, place: str) -> str:
+    if name.isascii() and name.isalnum() and len(name) < 300:  # most are, and this is faster
+        return name
     if not GOOD_ID.fullmatch(name := tidy(name)):
         raise UserError(
             f"{place} id {name[:40]!r} cannot go into answer.txt; "
@@ -71,10 +73,14 @@ def _question(question: Question, place: str) -> Question:
         raise UserError(f"{place} has {len(question.answers)} answers; give it at least two")
     # A file may mark only the right answer.
     wrong = None if all(answer.correct is None for answer in question.answers) else False
-    answers = tuple(
-        Answer(_id(answer.id, f"{place}: answer"), tidy(answer.text), answer.correct or wrong)
-        for answer in question.answers
-    )
+    answers = tuple(_answer(answer, wrong, place) for answer in question.answers)
     _distinct([answer.id for answer in answers], f"{place}: two answers")
     text, kind = tidy(question.text), tidy(question.kind)
+    if (name, text, kind, answers) == (question.id, question.text, question.kind, question.answers):
+        return question  # most are clean already, and copying is slow
     return replace(question, id=name, text=text, answers=answers, kind=kind)
+
+
+def _answer(answer: Answer, wrong: bool | None, place: str) -> Answer:
+    fields = _id(answer.id, f"{place}: answer"), tidy(answer.text), answer.correct or wrong
+    return answer if fields == (answer.id, answer.text, answer.correct) else Answer(*fields)

@@ -1,4 +1,4 @@
-"""Marking a file that was handed in: an answer.txt, its zip, or a competition's submission.csv."""
+"""Score a submitted file: an answer.txt, its zip, or a competition's submission.csv."""
 
 import io
 import re
@@ -10,18 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from competition.data import files
-from competition.data.table import key
+from competition.data.tables import key
 from competition.data.validation import tidy
-from competition.scoring import matching, sample_submission, submission
+from competition.scoring import sample_submission, submission
 from competition.scoring.metrics import QuestionIndex
-from competition.scoring.sample_submission import Template
+from competition.scoring.sample_submission import Template, speller
 from features.records import Passage, questions_of
 from features.runtime.errors import UserError
 
 Line = tuple[int, list[str]]  # its number and its cells
 
 
-class Marks(NamedTuple):
+class FileScore(NamedTuple):
     ranks: np.ndarray  # [questions], the right answer's place from 1; infinite if it is not named
     depth: int = 1  # how many answers the file ranks
 
@@ -34,20 +34,22 @@ class Marks(NamedTuple):
         return float((1 / self.ranks).mean())
 
 
-def mark(path: Path, gold: Sequence[Passage]) -> Marks:
+def score_file(path: Path, gold: Sequence[Passage]) -> FileScore:
     with files.naming(path):
         is_zip = path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)
         lines = _lines(_zipped_answers(path) if is_zip else files.read_text(path))
         header = [key(cell) for cell in lines[0][1]] if lines else []
         if re.fullmatch(r"\w+ question\w* answer\w*", " ".join(header)):
-            return _of_hits(_answer_hits(lines[1:], gold))
+            return _from_correct(_score_lines(lines[1:], gold))
         if is_zip or _is_answer_txt(lines, gold):
-            return _of_hits(_answer_hits(lines, gold))
+            return _from_correct(_score_lines(lines, gold))
     if header == submission.COLUMNS:
-        return _of_hits(QuestionIndex(gold).is_correct(submission.read_probabilities(path, gold)))
+        return _from_correct(
+            QuestionIndex(gold).is_correct(submission.read_probabilities(path, gold))
+        )
     filled = sample_submission.read(path, gold)
     with files.naming(path):
-        return _of_names(filled) if filled.depth else _of_probabilities(filled)
+        return _score_names(filled) if filled.depth else _score_probabilities(filled)
 
 
 def _is_answer_txt(lines: list[Line], gold: Sequence[Passage]) -> bool:
@@ -59,23 +61,23 @@ def _is_answer_txt(lines: list[Line], gold: Sequence[Passage]) -> bool:
     return not has_header and (not opening or any(len(cells) == 3 for cells in opening))
 
 
-def _of_hits(hits: np.ndarray) -> Marks:
-    return Marks(np.where(hits, 1, np.inf))
+def _from_correct(is_correct: np.ndarray) -> FileScore:
+    return FileScore(np.where(is_correct, 1, np.inf))
 
 
-def _of_names(filled: Template) -> Marks:
+def _score_names(filled: Template) -> FileScore:
     rights = [filled.names[i] for i in np.flatnonzero(filled.index.correct)]
-    ranks, spelled = np.full(len(rights), np.inf), matching.speller(filled.names)
+    ranks, spelled = np.full(len(rights), np.inf), speller(filled.names)
     for row, cell in enumerate(filled.table.texts(filled.targets[0])):
         if not (names := list(map(spelled, sample_submission.listed(cell)))):
             raise UserError(f"{filled.table.place(row)} names no answer; fill it in")
         question = filled.questions[row]
         if rights[question] in names:
             ranks[question] = 1 + names.index(rights[question])
-    return Marks(ranks, filled.depth)
+    return FileScore(ranks, filled.depth)
 
 
-def _of_probabilities(filled: Template) -> Marks:
+def _score_probabilities(filled: Template) -> FileScore:
     table, index = filled.table, filled.index
     columns = {sample_submission.answer_of(name): table.texts(name) for name in filled.targets}
     rows = np.argsort(filled.questions)[index.questions]  # [answers]
@@ -83,7 +85,7 @@ def _of_probabilities(filled: Template) -> Marks:
         submission.probability(columns[name][row], table.place(row))
         for name, row in zip(filled.names, rows)
     ]
-    return _of_hits(index.is_correct(np.array(probabilities)))
+    return _from_correct(index.is_correct(np.array(probabilities)))
 
 
 def _lines(text: str) -> list[Line]:
@@ -93,10 +95,10 @@ def _lines(text: str) -> list[Line]:
     return [(number, cells) for number, cells in enumerate(rows, 1) if any(cells)]
 
 
-def _answer_hits(lines: list[Line], gold: Sequence[Passage]) -> np.ndarray:
+def _score_lines(lines: list[Line], gold: Sequence[Passage]) -> np.ndarray:
     """[questions], whether the lines of an answer.txt have the right answer."""
     questions = {f"{p.id},{question.id}": question for p, question in questions_of(gold)}
-    spelled, hits = matching.speller(questions), dict[str, bool]()
+    spelled, is_correct = speller(questions), dict[str, bool]()
     for number, cells in lines:
         if len(cells) != 3:
             raise UserError(f"line {number}: write passage_id,question_id,answer_id")
@@ -104,18 +106,18 @@ def _answer_hits(lines: list[Line], gold: Sequence[Passage]) -> np.ndarray:
         place = f"line {number}: question {name[:80]}"
         if name not in questions:
             raise UserError(f"{place} is not in the gold file; remove it or check --gold")
-        if name in hits:
+        if name in is_correct:
             raise UserError(f"{place} is answered twice; keep one line")
         labels = {answer.id: bool(answer.correct) for answer in questions[name].answers}
-        if (choice := matching.speller(labels)(cells[2])) not in labels:
+        if (choice := speller(labels)(cells[2])) not in labels:
             raise UserError(f"{place} has no answer {choice[:40]}; use {' or '.join(labels)}")
-        hits[name] = labels[choice]
-    if missing := [name for name in questions if name not in hits]:
+        is_correct[name] = labels[choice]
+    if missing := [name for name in questions if name not in is_correct]:
         raise UserError(
             f"{len(missing):,} of {len(questions):,} questions have no answer, first "
             f"{missing[0]}; add a line for each or check --gold"
         )
-    return np.array([hits[name] for name in questions])
+    return np.array([is_correct[name] for name in questions])
 
 
 def _zipped_answers(path: Path) -> str:

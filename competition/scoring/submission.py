@@ -1,4 +1,4 @@
-"""The files that every run hands in, and other systems' probabilities in the same form."""
+"""Write answer.txt, its zip and probabilities.csv, and read other systems' probabilities."""
 
 import math
 import zipfile
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from competition.data import files, tabular
+from competition.data import files, tables
 from competition.data.validation import tidy
 from competition.scoring.metrics import QuestionIndex
 from features.records import Passage, questions_of
@@ -47,9 +47,9 @@ def read_probabilities(
     path: Path, passages: Sequence[Passage], out_of_fold: bool = False
 ) -> np.ndarray:
     """Another system's probabilities for these passages, scaled to sum to 1 per question."""
-    found: dict[tuple[str, ...], float] = {}
+    by_ids: dict[tuple[str, ...], float] = {}
     with files.naming(path):
-        table = tabular.from_text(files.read_text(path), lambda keys: {*COLUMNS} <= {*keys})
+        table = tables.from_text(files.read_text(path), lambda keys: {*COLUMNS} <= {*keys})
         if absent := [name for name in COLUMNS if not table.find(name)]:
             raise UserError(
                 f"it has no column {absent[0]}; its header must name {', '.join(COLUMNS)}"
@@ -61,23 +61,23 @@ def read_probabilities(
             )
         for row, cells in enumerate(zip(*(table.texts(table.find(name)) for name in COLUMNS))):
             *ids, cell = map(tidy, cells)
-            if tuple(ids) in found:
+            if tuple(ids) in by_ids:
                 raise UserError(f"{table.place(row)}: answer {','.join(ids)} comes twice; keep one")
-            found[tuple(ids)] = probability(cell, table.place(row))
+            by_ids[tuple(ids)] = probability(cell, table.place(row))
         wanted = answer_ids(passages)
-        if missing := [key for key in wanted if key not in found]:
+        if missing := [key for key in wanted if key not in by_ids]:
             raise UserError(
                 f"it lacks {len(missing):,} of the {len(wanted):,} answers, first "
                 f"{','.join(missing[0])}; give probabilities for the questions being answered"
             )
         # Ids that were counted from 0 are also those of any longer file.
         counted = all(passage.id == str(number) for number, passage in enumerate(passages))
-        if len(found) > len(wanted) and (counted or out_of_fold):
+        if len(by_ids) > len(wanted) and (counted or out_of_fold):
             raise UserError(
-                f"it has {len(found):,} answers and the questions have {len(wanted):,}, so it is "
+                f"it has {len(by_ids):,} answers and the questions have {len(wanted):,}, so it is "
                 "about another file; give probabilities for the questions being answered"
             )
-        values, index = np.array([found[key] for key in wanted]), QuestionIndex(passages)
+        values, index = np.array([by_ids[key] for key in wanted]), QuestionIndex(passages)
         totals = np.bincount(index.questions, values)[index.questions]
         if not totals.all():
             question = ",".join(wanted[totals.argmin()][:2])

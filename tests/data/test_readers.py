@@ -175,7 +175,7 @@ def test_race_is_read_in_parts_and_never_unpacked(saved, tmp_path):
         ("a.xml", '<!DOCTYPE data [<!ENTITY a "b">]><data>&a;</data>', "entities"),
         ("a.xml", '<!DOCTYPE data [<!ENTITY a SYSTEM "quiz.csv">]><data>&a;</data>', "entities"),
         ("a.xml", ODD.replace("&amp;", "&nbsp;"), "undefined entity"),
-        ("a.xml", "<data>" + "<a/>" * 5000, "limit"),
+        ("a.xml", "<data><instance>" + "<a/>" * 5000, "limit"),
         (
             "a.xml",
             ODD.replace("Zoë", "a " * limits.PASSAGE_CHARACTERS),

@@ -87,11 +87,10 @@ def test_labels_go_by_the_columns_names(table):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("siqa.jsonl", "from 0 or from 1.*--columns label_from_0=label or label_from_1=label"),
+        ("siqa.jsonl", "label_from_0 or label_from_1.*--columns label_from_1=label$"),
         ("misspelt-column.csv", "anwser_2 may hold answers"),
         ("answer-beside-options.csv", "answer 'Sam' names none"),
         ("two-labels.csv", "label and label_text disagree"),
-        ("answer-objects.jsonl", "objects with only text and label"),
     ],
 )
 def test_doubtful_quizzes_are_refused(name, message):
@@ -145,6 +144,10 @@ def test_answers_as_objects(table, record):
     assert (texts(passages), rights(passages)) == ([["", "q", "x", "y"]], ["y"])
 
 
+def test_answers_that_carry_their_own_marks():
+    assert read(QUIZZES / "answer-objects.jsonl")[0].texts[2:] == ["Ann", "Sam"]
+
+
 def test_only_a_sheet_has_merged_cells(table):
     records = [{"passage": text, "question": "q", "answers": ["x", "y"]} for text in ("p", None)]
     assert [passage.text for passage in table(records, "quiz.jsonl")] == ["p", ""]
@@ -155,7 +158,7 @@ def test_only_a_sheet_has_merged_cells(table):
     ("content", "columns", "message"),
     [
         ("passage,question,label\np,q,0", {}, "holds the answers"),
-        ("passage,frage,A,B\np,q,x,y", {}, "passage, frage, A, B.*--columns question=NAME"),
+        ("passage,frage,A,B\np,q,x,y", {}, "passage, frage, A, B.*--columns question=frage$"),
         ("question,A,B,Solution\nq,x,y,A", {}, "Solution may hold the right answers"),
         ("question,A,B,D\nq,x,y,z", {}, "D may hold answers"),
         ("question,A,B,,label\nq,x,y,z,A", {}, "Unnamed: 3 may hold answers"),

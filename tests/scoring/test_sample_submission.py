@@ -1,11 +1,15 @@
+import re
+
 import numpy as np
 import pytest
 from conftest import INPUTS
 
 from competition.data.readers import read
+from competition.data.rows import Rows
+from competition.data.rows import read as mcscript_read
 from competition.scoring import sample_submission
 from competition.scoring.metrics import QuestionIndex
-from competition.scoring.score_file import mark
+from competition.scoring.score_file import score_file
 from features.runtime.errors import UserError
 
 QUIZZES = INPUTS / "quizzes"
@@ -27,7 +31,7 @@ def filled(tmp_path):
         probabilities = np.where(index.correct, 0.5, 0.1 + places / 10)
         template = sample_submission.read(tmp_path / "sample.csv", passages)
         template.write(tmp_path / "submission.csv", probabilities)
-        assert mark(tmp_path / "submission.csv", passages).is_correct.all()
+        assert score_file(tmp_path / "submission.csv", passages).is_correct.all()
         return (tmp_path / "submission.csv").read_text().replace("00000000", "")
 
     return fill
@@ -41,6 +45,7 @@ def filled(tmp_path):
             "id,note,label\n007,=1,A\nb#1,,A\n1e3,-2,A",
             "id,note,label\n007,'=1,B\nb#1,,A\n1e3,-2,C\n",
         ),
+        ("id,y\n007,\nb#1,\n1e3,", "id,y\n007,B\nb#1,A\n1e3,C\n"),
         ("Key;ID\na;007\na;B#1\na;1e3", "Key,ID\nb,007\na,B#1\nc,1e3\n"),
         ("id,label\n007,0\nb#1,0\n1e3,0", "id,label\n007,1\nb#1,0\n1e3,2\n"),
         ("id,label\n007,1\nb#1,2\n1e3,3", "id,label\n007,2\nb#1,1\n1e3,3\n"),
@@ -79,7 +84,6 @@ def test_questions_without_ids_go_by_their_rows(filled, sample, expected):
         ("id,y\n0,A\n1,A\n2,A", "no question has the id '0'"),
         ("id,y\n007,A\n007,A\nb#1,A\n1e3,A", "007 comes twice"),
         ("id,y\n007,1\nb#1,1\n1e3,1", "from 0 or from 1"),
-        ("id,y\n007,\nb#1,\n1e3,", "names no answers"),
         ("id,y\n007,0.5\nb#1,0.5\n1e3,0.5", "0.5 are not names"),
         ("id,A,B\n007,0,0\nb#1,0,0\n1e3,0,0", "do not match the answers"),
         ("id\n007\nb#1\n1e3", "0 columns that could hold the chosen answer"),
@@ -90,6 +94,44 @@ def test_questions_without_ids_go_by_their_rows(filled, sample, expected):
 def test_a_sample_that_does_not_fit_is_refused(filled, sample, message):
     with pytest.raises(UserError, match=f"sample.csv: .*{message}"):
         filled(sample)
+
+
+def test_ids_that_a_program_saved_as_floats(filled):
+    quiz = "id,prompt,A,B,answer\n101,q,x,y,B\n102,r,x,y,A"
+    assert filled("id,y\n102.0,A\n101.0,A", quiz) == "id,y\n102.0,A\n101.0,B\n"
+
+
+@pytest.mark.parametrize(("example", "expected"), [("no", "yes no"), ("TRUE", "TRUE FALSE")])
+def test_yes_or_no_is_written_as_the_sample_does(filled, example, expected):
+    quiz = "id,question,answer\n1,q,true\n2,r,false"
+    written = filled(f"id,y\n1,{example}\n2,{example}", quiz)
+    assert re.findall(r"\d,(\w+)", written) == expected.split()
+
+
+@pytest.mark.parametrize("cell", ["1", ""])
+@pytest.mark.parametrize(("labels", "expected"), [("01", "1,1"), ("12", "1,2")])
+def test_an_unclear_sample_counts_as_the_training_labels_do(tmp_path, cell, labels, expected):
+    rows = [f"{number},q,['x' 'y'],{label}" for number, label in enumerate(labels)]
+    (tmp_path / "train.csv").write_text("\n".join(["id,question,options,label", *rows]))
+    (tmp_path / "test.csv").write_text("id,question,options\n1,q,['x' 'y']")
+    (tmp_path / "sample.csv").write_text(f"id,label\n1,{cell}")
+    frame = mcscript_read(tmp_path / "train.csv")
+    for train in (
+        Rows.of(tmp_path / "train.csv"),
+        Rows.of(frame),
+        Rows.of(frame[1:], frame.label[1:]),
+    ):
+        first = sample_submission.first_label(train.passages)
+        template = sample_submission.read(
+            tmp_path / "sample.csv", read(tmp_path / "test.csv"), first
+        )
+        template.write(tmp_path / "out.csv", np.array([0.1, 0.9]))
+        assert (tmp_path / "out.csv").read_text().split()[1] == expected
+
+
+def test_ones_for_a_list_of_answers_are_refused_if_no_labels_count(filled):
+    with pytest.raises(UserError, match="from 0 or from 1"):
+        filled("id,y\n7,1", "id,question,options,label\n7,q,['x' 'y'],B")
 
 
 def test_kaggles_science_exam(tmp_path):
