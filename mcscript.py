@@ -5,6 +5,8 @@ ensemble = mcscript.Ensemble().fit(train)
 ensemble.ask("Ann boiled an egg.", "Who cooked?", ["Ann", "Bob"])
 """
 
+# ruff: noqa: E402
+
 import importlib.util
 from pathlib import Path
 
@@ -14,18 +16,33 @@ def _refuse_shadows() -> None:
     for name in "competition", "features", "models":
         spec = importlib.util.find_spec(name)
         places = spec and (spec.submodule_search_locations or [str(spec.origin)])
-        found = Path(next(iter(places))).resolve() if places else None
-        if found and found != Path(__file__).resolve().with_name(name):
-            raise ImportError(f"{found} hides mcscript's own `{name}` package; rename it")
+        location = Path(next(iter(places))).resolve() if places else None
+        if location and location != Path(__file__).resolve().with_name(name):
+            raise ImportError(f"{location} hides mcscript's own `{name}` package; rename it")
 
 
 _refuse_shadows()
 
-from competition.data.rows import read  # noqa: E402
-from competition.ensemble import Ensemble, folds, load  # noqa: E402
-from competition.experiments.blends import blend  # noqa: E402
-from competition.experiments.standings import leaderboard  # noqa: E402
-from features.runtime.errors import UserError  # noqa: E402
-from models.contract import Model  # noqa: E402
+from competition import __version__
+from competition.comparison.blend import blend
+from competition.comparison.compare import compare
+from competition.comparison.leaderboard import leaderboard
+from competition.comparison.systems import save_predictions
+from competition.data.rows import read
+from competition.ensemble import Ensemble, folds, load
+from features.runtime.errors import UserError
+from models.contract import Model
 
-__all__ = ["Ensemble", "Model", "UserError", "blend", "folds", "leaderboard", "load", "read"]
+__all__ = [
+    "Ensemble",
+    "Model",
+    "UserError",
+    "__version__",
+    "blend",
+    "compare",
+    "folds",
+    "leaderboard",
+    "load",
+    "read",
+    "save_predictions",
+]

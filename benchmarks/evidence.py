@@ -29,10 +29,10 @@ def quotes(text: str, question: Question) -> bool:
 
 def chosen(ensemble: Ensemble, passages: Sequence[Passage]) -> Iterator[tuple[Passage, Question]]:
     for passage in passages:
-        sentences = ensemble.engine.compute(occlusion.sentences, passage.text)
+        sentences = ensemble.predictor.in_feature_worker(occlusion.sentences, passage.text)
         both = [passage, replace(passage, text="")]
         reading, guessing = (
-            QuestionIndex(both).is_correct(ensemble.consult(both).ensemble).reshape(2, -1)
+            QuestionIndex(both).is_correct(ensemble.predictor.predict(both).ensemble).reshape(2, -1)
         )
         for question, by_reading in zip(passage.questions, reading > guessing):
             quoting = sum(quotes(sentence, question) for sentence in sentences)
@@ -50,7 +50,7 @@ def main() -> None:
     with load(options.run) as ensemble:
         for passage, question in islice(chosen(ensemble, passages), options.most):
             started, number = time.perf_counter(), passage.questions.index(question)
-            why = occlusion.explain(ensemble.consult, ensemble.engine, passage, number)
+            why = occlusion.explain(ensemble.predictor.predict, ensemble.predictor, passage, number)
             seconds.append(time.perf_counter() - started)
             found.append(any(quotes(first.text, question) for first in why.evidence[:1]))
     if not found:

@@ -26,7 +26,6 @@ from features.corpus import Corpus
 from features.featurise import featurise
 from features.records import Passage
 from features.runtime import cache, workers
-from features.runtime.capacity import default_jobs
 from features.runtime.tasks import Advance
 from models.contract import Model, Training
 
@@ -99,7 +98,7 @@ def epoch(model: Model, corpus: Corpus, advance: Advance) -> float:
 
 
 def training(data: Path, scratch: Path) -> Rows:
-    jobs = default_jobs()
+    jobs = workers.default_jobs()
     layers = ["glove", "word2vec", "overlap", "evidence", "entities"]
     corpus = featurise(read(data / "train-data.xml"), layers, jobs=jobs)
     rivals = {"trian": baselines.published_trian, "zmu-bilstm-attention": baselines.plain_zmu}

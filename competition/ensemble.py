@@ -1,35 +1,37 @@
-"""The one object behind the commands and behind Python."""
+"""`Ensemble`, the one object behind the commands and behind Python."""
 
-import functools
+import os
+import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from pathlib import Path
+from string import ascii_lowercase, ascii_uppercase
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from competition import answering
-from competition.data import readers, splits
-from competition.data.rows import Questions, Rows, single
-from competition.data.splits import File
-from competition.estimator import Classifier
+from competition.data import splits
+from competition.data.folds import AUTO, Folds, assign_folds
+from competition.data.rows import Questions, Rows
+from competition.data.splits import File, Splits
 from competition.explain import occlusion
 from competition.explain.explanation import Explanation
-from competition.members import Member, line_up
-from competition.report import publish
-from competition.report.summary import measure
-from competition.run import Predictions, Run
+from competition.members import CV_SIZE, ModelChoice, apply_settings, build_members, find_model
+from competition.report import frames, publish
+from competition.run import Member, Run
+from competition.scoring import sample_submission as samples
 from competition.scoring.metrics import QuestionIndex
 from competition.storage import run_folder
-from competition.training import sources
-from competition.training.catalogue import Choice, find
-from competition.training.engine import Engine
-from competition.training.experiment import Experiment, deadline, training_seconds
-from competition.training.mix import CV_SIZE
-from features.featurise import SOURCE_KINDS
-from features.records import Passage, questions_of
-from features.runtime import progress
+from competition.training import outside, preparation
+from competition.training.experiment import Experiment
+from competition.training.outside import OutsideSystem
+from competition.training.predictor import Predictor
+from competition.training.trainer import Trainer
+from features.featurise import SOURCE_LAYERS
+from features.records import Passage, Question, questions_of
+from features.runtime import cache, progress
 from features.runtime.errors import UserError
 from models import MODELS
 from models.contract import Model
@@ -37,10 +39,13 @@ from models.contract import Model
 if TYPE_CHECKING:
     import pandas
 
+# Guards the start of a predictor. By process id, since a forked child may inherit a held lock.
+_locks: dict[int, threading.Lock] = {}
+
 
 @dataclass(eq=False, repr=False)
-class Ensemble(Classifier):
-    """Models that learn from labelled questions and vote on new ones: a scikit-learn classifier.
+class Ensemble:
+    """Models that learn from labelled questions and answer new ones: a scikit-learn classifier.
 
     `size`, `models` and `settings` mean what `--ensemble`, `--model` and `--set` do, and the other
     parameters what the options of their names do. Questions are a DataFrame, a path or a list of
@@ -48,11 +53,12 @@ class Ensemble(Classifier):
     """
 
     size: int | None = None
-    models: Sequence[Choice | Member] | None = None
+    models: Sequence[ModelChoice | Member | OutsideSystem] | None = None
     settings: Mapping[str, Any] | None = None
     seed: int = 0
     _: KW_ONLY
     hide: str | None = None
+    keep_overlap: bool = False
     pretrain: File | None = None
     glove: File | None = None
     word2vec: File | None = None
@@ -65,7 +71,8 @@ class Ensemble(Classifier):
 
     run_: Run = field(init=False)
     classes_: np.ndarray = field(init=False)
-    oof_: np.ndarray | None = field(init=False, default=None)  # after a fit with folds
+
+    # Training.
 
     def fit(
         self,
@@ -74,86 +81,194 @@ class Ensemble(Classifier):
         *,
         dev: Questions = None,
         test: Questions = None,
-        folds: int = 0,
+        folds: Folds = 0,
+        blend: Sequence[File] = (),
     ) -> Self:
         """Train as `submit.py` does or, with `folds`, as `cv.py` does."""
-        ending, members = deadline(self.time_limit), self.members(folds)
-        with self._progress(), self.trainer(members) as engine:
+        started = time.monotonic()
+        members = self.members(cross_validating=not preparation.is_zero(folds))
+        with self._progress(), preparation.reading_within(self.time_limit, started):
             train = Rows.of(questions, y, labelled=True)
-            data = splits.separated(
-                train.passages,
+            data = Splits(
+                splits.joined([train.passages]),
                 [] if dev is None else Rows.of(dev, labelled=True).passages,
                 [] if test is None else Rows.of(test).passages,
-                readers.read(self.pretrain, labelled=True) if self.pretrain else [],
             )
-            experiment = Experiment(engine, data, folds, self.seed, self.hide, ending)
-            (run,) = experiment.run({"only": members}).values()
-        self.oof_ = None
-        if folds:
-            oof, index = run.predictions["oof"], QuestionIndex(train.passages)
-            kept = np.isin([p.id for p in train.passages], [p.id for p in oof.passages])
-            held_out = np.full(len(index.questions), np.nan)
-            held_out[kept[index.passages][index.questions]] = oof.ensemble
-            self.oof_ = train.table(held_out)
-        return self._adopt(run, train.passages)
+            experiment = self.experiment(members, data, folds, blend, started)
+        with self._progress():
+            (run,) = experiment.run([members])
+        assert run  # with a single ensemble, the experiment refuses to return nothing
+        self._use(run if y is None else replace(run, classes=train.classes.tolist()))
+        if y is not None:
+            self.classes_ = self.classes_[: _count_classes(train)]
+        return self
+
+    def members(self, cross_validating: bool = False) -> list[Member]:
+        """The members that these parameters describe."""
+        given = [self.models] if isinstance(self.models, str | Model | type) else self.models or ()
+        members = [model for model in given if isinstance(model, Member)]
+        choices = [model for model in given if not isinstance(model, Member | OutsideSystem)]
+        if members and (choices or self.size is not None or self.seed):
+            raise UserError(
+                "a retrained run keeps its members and seeds; drop --ensemble and --seed"
+            )
+        if not members:
+            is_default_cv = cross_validating and not choices and self.size is None
+            size = CV_SIZE if is_default_cv else self.size
+            members = build_members(size, choices, self.seed)
+            if self.conceptnet and any(hasattr(member.model, "conceptnet") for member in members):
+                members = apply_settings(members, {"conceptnet": True})
+        return apply_settings(members, self.settings or {})
+
+    def experiment(
+        self,
+        members: Sequence[Member],
+        data: Splits,
+        folds: Folds = 0,
+        blend: Sequence[File] = (),
+        started: float = 0.0,
+    ) -> Experiment:
+        """Check the parameters against the members and the data, and prepare to train.
+
+        The time limit counts from `started`, a time of `time.monotonic`.
+        """
+        preparation.check_pretraining(members, self.pretrain)
+        given = {layer: getattr(self, layer) for layer in SOURCE_LAYERS}
+        trainer = Trainer(
+            preparation.source_files(given, members), self.jobs, self.scheduler, self.device
+        )
+        models = self.models if isinstance(self.models, list | tuple) else ()
+        systems = [model for model in models if isinstance(model, OutsideSystem)]
+        if blend and not data.test:
+            raise UserError("--blend needs the questions that its files answer; add --test FILE")
+        experiment = Experiment(
+            trainer,
+            data,
+            seed=self.seed,
+            hide=self.hide,
+            deadline=preparation.deadline(self.time_limit, started),
+            outside_systems=outside.answering(data.test, systems, blend) if data.test else systems,
+        )
+        return preparation.prepare_data(experiment, folds, self.keep_overlap, self.pretrain)
+
+    # Answering.
 
     def predict_proba(self, questions: Questions) -> np.ndarray:
         """[questions, most answers], zero where there is no answer."""
-        asked = Rows.of(questions)
-        return asked.table(self._answer(asked.passages).ensemble)
+        rows = Rows.of(questions)
+        table = rows.table(self._probabilities(rows.passages), len(self.run_.classes))
+        self._extend_classes(rows)
+        return table
 
     def predict(self, questions: Questions) -> np.ndarray:
-        """[questions], the position of each chosen answer."""
-        asked = Rows.of(questions)
-        return asked.positions(
-            QuestionIndex(asked.passages).choices(self._answer(asked.passages).ensemble)
-        )
+        """[questions], each chosen answer's position, or its letter if `y` had letters."""
+        rows = Rows.of(questions)
+        chosen = QuestionIndex(rows.passages).choices(self._probabilities(rows.passages))
+        return _widened(self.run_.classes, rows.width)[rows.positions(chosen)]
 
     def score(self, questions: Questions, y: Any = None) -> float:
-        """The share of the questions that it answers rightly."""
+        """The share of the questions that it answers correctly."""
         passages = Rows.of(questions, y, labelled=True).passages
-        return float(QuestionIndex(passages).is_correct(self._answer(passages).ensemble).mean())
+        is_correct = QuestionIndex(passages).is_correct(self._probabilities(passages))
+        if seen := self._count_seen(passages):
+            with self._progress():
+                progress.say(f"{seen} of these {len(passages)} passages were trained on.")
+        return float(is_correct.mean())
 
-    def ask(self, passage: str, question: str, answers: Sequence[str]) -> np.ndarray:
-        """[answers], their probabilities."""
-        return self._answer([single(passage, question, answers)]).ensemble
+    def ask(self, passage: str | None, question: str, answers: Any) -> np.ndarray:
+        """[answers], their probabilities. `answers` is whatever a table's cell may hold."""
+        rows = Rows.single(passage, question, answers)
+        return rows.table(self._probabilities(rows.passages))[0]
 
-    def explain(self, passage: str, question: str, answers: Sequence[str]) -> Explanation:
-        """The sentences, votes and feature groups behind its answer."""
-        return occlusion.explain(self.consult, self.engine, single(passage, question, answers))
-
-    def scores(self, show_test: bool = False) -> "pandas.DataFrame":
-        """Each member's and the ensemble's scores on the questions that `fit` held out."""
-        return scoreboard(self._trained(), show_test)
-
-    def save(self, folder: File, overwrite: bool = False) -> Path:
-        """Write the run folder of `submit.py` or `cv.py`."""
-        run = self._trained()
-        with run_folder.claim(Path(folder), run.settings, overwrite) as claimed:
-            run_folder.save(claimed, run)
-            publish.write(claimed, run, training_seconds(run))
-        return claimed
+    def explain(self, passage: str | None, question: str, answers: Any) -> Explanation:
+        """The sentences, members and feature groups behind its answer."""
+        (asked,) = Rows.single(passage, question, answers).passages
+        with self._progress():
+            return occlusion.explain_typed(self.predictor, self._run(), asked)
 
     def write_submission(
         self,
         questions: Questions,
-        folder: File,
+        folder: File | None,
         sample_submission: File | None = None,
         blend: Sequence[File] = (),
         overwrite: bool = False,
+        columns: Mapping[str, str] | None = None,
     ) -> Path:
         """Write the folder of `mcscript predict`, and return the file in it to upload."""
+        started, run = time.monotonic(), self._run()
         with self._progress():
-            run, passages, out = self._trained(), Rows.of(questions).passages, Path(folder)
-            answering.write_answers(
-                self.engine, run, passages, out, sample_submission, blend, overwrite
+            predictor = self.predictor  # the members load while the file is read
+            passages = Rows.of(questions, columns=columns).passages
+            unanswered = [
+                OutsideSystem(s.label, s.relative_weight) for s in outside.systems_of(run)
+            ]
+            systems = outside.answering(passages, unanswered, blend)
+            template = (
+                samples.read(sample_submission, passages, run.first_label)
+                if sample_submission
+                else None
             )
-        return out / ("submission.csv" if sample_submission else "submission.zip")
+            seen = self._count_seen(passages)
+            settings = {
+                "command": "predict",
+                "run": cache.digest(run.settings, *run.left_out),
+                "test": cache.digest([passage.unlabelled() for passage in passages]),
+                "blend": [cache.digest(system.probabilities.tolist()) for system in systems],
+                **({"seen": {"test": seen}} if seen else {}),
+            }
+            inputs = [questions, *blend, sample_submission, run.folder and run.folder / "run.json"]
+            with run_folder.claim(folder, settings, overwrite, inputs) as claimed:
+                answered = Run(settings, {"test": predictor.predict(passages)}, run.fitted)
+                answered = outside.with_systems(answered, systems)
+                without_weights = replace(answered, fitted={}, outside=answered.weights)
+                run_folder.save(claimed, without_weights, template)
+                publish.write_report(claimed, answered, time.monotonic() - started)
+        return claimed / ("submission.csv" if sample_submission else "submission.zip")
+
+    # What `fit` found.
+
+    @property
+    def oof_(self) -> np.ndarray | None:
+        """[training rows, most answers], each row's probabilities while it was held out.
+
+        A passage that was left out has NaN. It is None unless the run had folds.
+        """
+        run = self._run()
+        return frames.out_of_fold_table(run) if "oof" in run.predictions else None
+
+    def scores(self, show_test: bool = False) -> "pandas.DataFrame":
+        """Each member's and the ensemble's scores on the questions that `fit` held out."""
+        return frames.scores(self._run(), show_test)
+
+    def predictions(self, split: str | None = None) -> "pandas.DataFrame":
+        """A row for each question of "oof", "dev" or "test"; by default the first that exists."""
+        return frames.predictions(self._run(), split)
+
+    def save(self, folder: File, overwrite: bool = False) -> Path:
+        """Write the run folder of `submit.py` or `cv.py`."""
+        run = self._run()
+        with run_folder.claim(folder, run.settings, overwrite) as claimed:
+            publish.save(claimed, run, run.training_seconds)
+        return claimed
+
+    # The worker processes.
+
+    @property
+    def predictor(self) -> Predictor:
+        """Holds the trained members in memory. The first question starts it."""
+        with _locks.setdefault(os.getpid(), threading.Lock()):
+            predictor = vars(self).get("_predictor")
+            if predictor is None or not predictor.is_usable:
+                predictor = vars(self)["_predictor"] = Predictor(
+                    self._run(), self.jobs, self.device
+                )
+            return predictor
 
     def close(self) -> None:
-        """End the worker processes that keep it warm. The next question starts new ones."""
-        if engine := vars(self).pop("engine", None):
-            engine.close()
+        """End the worker processes. The next question starts new ones."""
+        if predictor := vars(self).pop("_predictor", None):
+            predictor.close()
 
     def __enter__(self) -> Self:
         return self
@@ -161,87 +276,117 @@ class Ensemble(Classifier):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    # The steps beneath, in terms of members and passages, which the commands use too.
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_predictor"}
 
-    def members(self, folds: int = 0) -> list[Member]:
-        """Who would be trained."""
-        models = [self.models] if isinstance(self.models, str | Model | type) else self.models or ()
-        size = CV_SIZE if folds and not models and self.size is None else self.size
-        return line_up(size, models, self.settings or {}, self.seed, bool(self.conceptnet))
+    # What scikit-learn asks of a classifier. Inheriting it would add a second to every command.
 
-    def trainer(self, members: Sequence[Member]) -> Engine:
-        """An engine to train them on, once it is clear that every file given serves one."""
-        if self.pretrain and not any(member.model.pretraining() for member in members):
-            raise UserError("--pretrain: none of these models can be pretrained; drop it")
-        retraining = hasattr(self, "run_") and self.models == list(self.run_.fitted)
-        if retraining and self.run_.settings.get("pretrain") and not self.pretrain:
-            raise UserError("the run's members were pretrained; give --pretrain FILE again")
-        files = sources.resolve({kind: getattr(self, kind) for kind in SOURCE_KINDS}, members)
-        return Engine(files, self.jobs, self.scheduler, self.device)
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.init}
 
-    def consult(self, passages: Sequence[Passage], ablate: bool = False) -> Predictions:
-        """Each member's vote, their blend and, if asked, that without each feature group."""
-        with self._progress():
-            return answering.consult(self.engine, self._trained(), passages, ablate)
+    def set_params(self, **params: Any) -> Self:
+        """As in a search's grid, `settings__leaves=4` changes one entry of `settings`."""
+        known = self.get_params()
+        for target in sorted(params):  # a whole dict before its entries
+            name, _, key = target.partition("__")
+            if name not in known:
+                raise UserError(f"no parameter {name}; use {', '.join(known)} or settings__{name}")
+            value = params[target]
+            setattr(self, name, {**(getattr(self, name) or {}), key: value} if key else value)
+        return self
 
-    @functools.cached_property
-    def engine(self) -> Engine:
-        """Holds the trained members warm."""
-        return Engine(self._trained().sources, self.jobs, device=self.device)
+    def __repr__(self) -> str:
+        given = (
+            f"{field.name}={getattr(self, field.name)!r}"
+            for field in fields(self)
+            if field.init and getattr(self, field.name) != field.default
+        )
+        return f"{type(self).__name__}({', '.join(given)})"
 
-    def _answer(self, passages: Sequence[Passage]) -> Predictions:
-        answering.require_outside(self._trained())
-        return self.consult(passages)
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, Tags, TargetTags
 
-    def _trained(self) -> Run:
+        return Tags("classifier", TargetTags(required=False), classifier_tags=ClassifierTags())
+
+    def _extend_classes(self, rows: Rows) -> None:
+        """A question with more answers than any in training brings a class with it.
+
+        `cross_val_predict` reads `classes_` afterwards, and wants only classes that are labels.
+        """
+        if rows.width > len(self.run_.classes):
+            self.classes_ = _widened(self.classes_, _count_classes(rows))
+
+    def _run(self) -> Run:
         if not hasattr(self, "run_"):
             raise UserError("this ensemble has learned nothing yet; call fit, or mcscript.load")
         return self.run_
 
-    def _adopt(self, run: Run, seen: Sequence[Passage]) -> Self:
+    def _use(self, run: Run) -> None:
         self.close()
-        most = max((len(question.answers) for _, question in questions_of(seen)), default=2)
-        self.run_, self.classes_ = run, np.arange(most)
-        return self
+        self.run_, self.classes_ = run, np.array(run.classes)
+
+    def _probabilities(self, passages: Sequence[Passage]) -> np.ndarray:
+        if self._run().outside:
+            raise outside.needs_files(outside.systems_of(self.run_))
+        with self._progress():
+            return self.predictor.predict(passages).ensemble
+
+    def _count_seen(self, passages: Sequence[Passage]) -> int:
+        return sum(splits.passage_hash(passage) in self.run_.trained_on for passage in passages)
 
     def _progress(self) -> AbstractContextManager[None]:
         return nullcontext() if self.verbose else progress.silenced()
 
 
-def load(folder: File, models: Sequence[Choice] = (), **parameters: Any) -> Ensemble:
+def load(folder: File, models: Sequence[ModelChoice] = (), **parameters: Any) -> Ensemble:
     """A run folder's ensemble. If it has `models` of your own, name them again.
 
-    Fitting it anew trains the same members with the same weights.
+    Fitting it again trains the same members with the same weights.
     """
     run = run_folder.load_trained(Path(folder).absolute(), models)
-    own = {member.name for member in run.fitted} - MODELS.keys()
-    if unused := [name for name, _ in map(find, models) if name not in own]:
+    users_models = {member.name for member in run.fitted} - MODELS.keys()
+    if unused := [name for name, _ in map(find_model, models) if name not in users_models]:
         raise UserError(f"--model {unused[0]}: {folder} has no such model of your own; drop it")
-    files = {kind: run.sources.get(kind) for kind in sources.wanted(run.fitted)}
-    stored: dict[str, Any] = {"models": list(run.fitted), "hide": run.settings.get("hide"), **files}
-    seen = [passage for outcome in run.predictions.values() for passage in outcome.passages]
-    return Ensemble(**stored | parameters)._adopt(run, seen)
+    stored: dict[str, Any] = {
+        "models": [*run.fitted, *outside.systems_of(run)],
+        "hide": run.settings.get("hide"),
+        **{layer: run.sources.get(layer) for layer in preparation.source_layers(run.fitted)},
+    }
+    ensemble = Ensemble(**stored | parameters)
+    ensemble._use(run)
+    return ensemble
 
 
-def folds(questions: Questions, count: int = 5) -> list[tuple[np.ndarray, np.ndarray]]:
+def folds(questions: Questions, count: int | None = None) -> list[tuple[np.ndarray, np.ndarray]]:
     """The folds of `cv.py`, for scikit-learn's `cv=`: the rows to train on and to hold out."""
     rows = Rows.of(questions)
-    fold_of = rows.arrange(
-        splits.folds(rows.passages, count)[QuestionIndex(rows.passages).passages]
-    )
-    return [(np.flatnonzero(fold_of != f), np.flatnonzero(fold_of == f)) for f in range(count)]
-
-
-def scoreboard(run: Run, show_test: bool) -> "pandas.DataFrame":
-    """A row for each scored split and system: accuracy, its 95% interval, and log loss."""
-    import pandas
-
-    metrics = measure(run, seconds=0)
-    scores = [
-        {"split": split, "system": label, **system[split]}
-        for split in metrics["scored"]
-        for label, system in metrics["systems"].items()
-        if split in system and (show_test or split != "test")
+    fold_of_row = rows.arrange(assign_folds(rows.passages, AUTO if count is None else count))
+    return [
+        (np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold))
+        for fold in np.unique(fold_of_row)
     ]
-    columns = ["split", "system", "accuracy", "low", "high", "log_loss"]
-    return pandas.DataFrame(scores, columns=columns).set_index(["split", "system"])
+
+
+def _count_classes(rows: Rows) -> int:
+    """How many positions scikit-learn counts: those of a typical question, and every label."""
+
+    def needed(question: Question) -> int:
+        return question.positions[-1 if question.right is None else question.right] + 1
+
+    questions = [question for _, question in questions_of(rows.passages)]
+    typical = np.median([question.positions[-1] + 1 for question in questions])
+    return max(int(typical), *map(needed, questions))
+
+
+def _widened(classes: Any, count: int) -> np.ndarray:
+    """At least `count` classes: numbers and letters go on as they began."""
+    classes = np.asarray(classes)
+    if count <= len(classes):
+        return classes
+    if classes.dtype.kind == "i":
+        return np.arange(count)
+    from_0, from_1 = ([str(first + n) for n in range(count)] for first in (0, 1))
+    series = next(
+        (s for s in (ascii_uppercase, ascii_lowercase, from_1) if s[0] == classes[0]), from_0
+    )
+    return np.array([*classes, *series[len(classes) : count]])

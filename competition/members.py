@@ -1,145 +1,187 @@
-"""Who is in an ensemble."""
+"""From `--model`, `--ensemble`, `--seed` and `--set` to the list of members to train."""
 
+import importlib
+import inspect
 import itertools
+import math
+import sys
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from pydantic import ValidationError
 
 from competition.data import limits
-from competition.training.catalogue import Choice, find
-from competition.training.mix import MIX, SHARES
+from competition.run import Member
 from features.runtime.errors import UserError
 from models import MODELS
 from models.contract import Model
 
-Changes = Mapping[str, Any]  # by "setting", or by "model.setting" for one model alone
-SIZES, SEEDS = range(1, limits.MEMBERS + 1), range(10**6 + 1)
+ModelChoice = str | Model | type[Model]  # a string is a name in MODELS, or "my_file:MyModel"
+Preset = tuple[str, Mapping[str, Any]]  # a model's name, and the settings that are not its defaults
+
+TRIAN: Preset = ("trian", {})
+FAST_TRIAN: Preset = ("trian", {"passage_lstm": False, "usual_epochs": 4})
+KERNEL: Preset = ("kernel", {})
+LOCAL_KERNEL: Preset = ("kernel", {"neighbours": 8})  # another seed alone would hardly differ
+LEXICAL: Preset = ("lexical", {"trees": 300, "leaves": 16, "learning_rate": 0.05})
+
+# The default ensemble takes the first N, so that a larger one reuses a smaller one's members.
+MIX = [FAST_TRIAN, KERNEL, LEXICAL, TRIAN, FAST_TRIAN, LEXICAL, FAST_TRIAN, LOCAL_KERNEL, LEXICAL]
+CV_SIZE = 2  # cross-validation trains each member once for each fold
+MODEL_WEIGHTS = {"trian": 1.5, "kernel": 1.0, "lexical": 0.5}  # shared among a model's members
+
+MAX_SEED = 10**6
+MAX_COMBINATIONS = 100
 
 
-@dataclass(frozen=True)
-class Member:
-    name: str
-    model: Model = field(hash=False)  # a user's settings may hold a list
-    seed: int
-    weight: float = 1.0
-    origin: str = ""  # in a blend, the run that it came from
-
-    @property
-    def label(self) -> str:
-        return f"{self.origin}:" * bool(self.origin) + f"{self.name}/{self.seed}"
-
-    def describe(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "seed": self.seed,
-            "weight": self.weight,
-            **({"origin": self.origin} if self.origin else {}),
-            "settings": self.model.model_dump(mode="json"),
-        }
-
-
-def restore(description: Mapping[str, Any], models: Sequence[Choice] = ()) -> Member:
-    """The member that `describe` wrote. A user's own model must be among `models`."""
-    name, known = description["name"], MODELS | dict(map(find, models))
-    if name not in known:
-        raise UserError(
-            f"the run has a model of its own, {name}; if you trust its code, "
-            f"add --model FILE:{name} (in Python, models=[{name}])"
-        )
-    model = _changed(name, known[name], description["settings"])
-    origin = description.get("origin", "")
-    return Member(name, model, description["seed"], description["weight"], origin)
-
-
-def configure(name: str, settings: Mapping[str, Any]) -> Model:
-    """The named model with some settings changed."""
-    return _changed(*find(name), settings)
-
-
-def plan(size: int | None = None, models: Sequence[Choice] = (), seed: int = 0) -> list[Member]:
-    """Seeds of the models in turn, with equal weights; without models, the start of our mix."""
-    named = [find(choice) for choice in models] or [(n, configure(n, own)) for n, own in MIX]
+def build_members(size: int | None, models: Sequence[ModelChoice], seed: int) -> list[Member]:
+    """Seeds of the models in turn, with equal weights; without models, the start of `MIX`."""
+    if models:
+        named = [find_model(choice) for choice in models]
+    else:
+        named = [(name, configure(name, settings)) for name, settings in MIX]
     size = len(named) if size is None else size
-    for flag, value, allowed in ("--ensemble", size, SIZES), ("--seed", seed, SEEDS):
-        if value not in allowed:
-            raise UserError(
-                f"{flag} {value} is outside the limits, {allowed[0]} to {allowed[-1]:,}"
-            )
+    _check_range("--ensemble", size, 1, limits.MEMBERS)
+    _check_range("--seed", seed, 0, MAX_SEED)
     if size < len(models):
         raise UserError(f"--ensemble {size} is fewer than the {len(models)} models; raise it")
     if len({(name, type(model)) for name, model in named}) > len(dict(named)):
         raise UserError("--model: two of these classes have the same name; rename one")
 
-    members: list[Member] = []
-    seen: Counter[str] = Counter()
+    members = []
+    counts: Counter[str] = Counter()
+    first_seed = int(seed) * limits.MEMBERS  # so that runs with other seeds share no member
     for name, model in itertools.islice(itertools.cycle(named), size):
-        # No two --seed values share a member.
-        members.append(Member(name, model, int(seed) * limits.MEMBERS + seen[name]))
-        seen[name] += 1
-    return members if models else _sharing(members, SHARES)
+        members.append(Member.of(name, model, first_seed + counts[name]))
+        counts[name] += 1
+    return members if models else share_weights(members, MODEL_WEIGHTS)
 
 
-def line_up(
-    size: int | None,
-    models: Sequence[Choice | Member],
-    changes: Changes,
-    seed: int,
-    conceptnet: bool,
-) -> list[Member]:
-    """The members for `Ensemble`'s parameters. A trained run's own are taken as they are."""
-    members = [model for model in models if isinstance(model, Member)]
-    choices = [model for model in models if not isinstance(model, Member)]
-    if not members:
-        members = plan(size, choices, seed)
-        if conceptnet and any(hasattr(member.model, "conceptnet") for member in members):
-            members = adjust(members, {"conceptnet": True})
-    elif choices or size is not None or seed:
-        raise UserError("a retrained run keeps its members and seeds; drop --ensemble and --seed")
-    return adjust(members, changes)
+def _check_range(option: str, value: int, low: int, high: int) -> None:
+    if value not in range(low, high + 1):
+        raise UserError(f"{option} {value} is outside the limits, {low} to {high:,}")
 
 
-def adjust(members: Sequence[Member], changes: Changes) -> list[Member]:
-    """The members, each with those changes that its model takes."""
-    known = {member.name: list(type(member.model).model_fields) for member in members}
-    taken: dict[str, dict[str, Any]] = {name: {} for name in known}
-    for target, value in changes.items():
+def total_weights(members: Sequence[Member]) -> dict[str, float]:
+    """By model, the sum of its members' weights."""
+    names = dict.fromkeys(member.name for member in members)
+    return {name: sum(m.weight for m in members if m.name == name) for name in names}
+
+
+def share_weights(members: Sequence[Member], model_weights: Mapping[str, float]) -> list[Member]:
+    """Divide each model's weight among its members, then scale so that the mean weight is 1."""
+    totals = total_weights(members)
+    scale = len(members) / sum(model_weights[name] for name in totals)
+    return [
+        replace(m, weight=scale * model_weights[m.name] * m.weight / totals[m.name])
+        for m in members
+    ]
+
+
+def apply_settings(members: Sequence[Member], settings: Mapping[str, Any]) -> list[Member]:
+    """Change "setting" in every model that has it, and "model.setting" in that model alone."""
+    fields = {member.name: list(type(member.model).model_fields) for member in members}
+    changes: dict[str, dict[str, Any]] = {name: {} for name in fields}
+    for target, value in settings.items():
         owner, _, setting = target.rpartition(".")
-        takers = [name for name in known if owner in ("", name) and setting in known[name]]
-        if not takers:
-            choices = "; ".join(f"{name} has {', '.join(known[name]) or 'none'}" for name in known)
-            raise UserError(f"--set {target}: write [MODEL.]SETTING=VALUE, where {choices}")
-        for name in takers:
-            taken[name][setting] = value
-    return [replace(m, model=_changed(m.name, m.model, taken[m.name])) for m in members]
+        names = [name for name in fields if owner in ("", name) and setting in fields[name]]
+        if not names:
+            known = "; ".join(f"{name} has {', '.join(fields[name]) or 'none'}" for name in fields)
+            raise UserError(f"--set {target}: write [MODEL.]SETTING=VALUE, where {known}")
+        for name in names:
+            changes[name][setting] = value
+    return [m.with_model(with_settings(m.name, m.model, changes[m.name])) for m in members]
 
 
-def closing_ranks(planned: Sequence[Member], present: Collection[Member]) -> dict[Member, Member]:
-    """Those present, each with a new weight: a model keeps its say though some seeds are out."""
-    if len(present) == len(planned):
-        return {member: member for member in planned}
-    says = {name: sum(m.weight for m in planned if m.name == name) for name in _names(planned)}
-    kept = [member for member in planned if member in present]
-    return dict(zip(kept, _sharing(kept, says)))
+def configure(name: str, settings: Mapping[str, Any]) -> Model:
+    """The named model with some settings changed."""
+    return with_settings(*find_model(name), settings)
 
 
-def _sharing(members: Sequence[Member], says: Mapping[str, float]) -> list[Member]:
-    """Each model's say divided among its members, so that the mean weight is 1."""
-    totals = {name: sum(m.weight for m in members if m.name == name) for name in _names(members)}
-    scale = len(members) / sum(says[name] for name in totals)
-    return [replace(m, weight=scale * says[m.name] * m.weight / totals[m.name]) for m in members]
-
-
-def _names(members: Sequence[Member]) -> list[str]:
-    return list(dict.fromkeys(member.name for member in members))
-
-
-def _changed(name: str, model: Model, settings: Mapping[str, Any]) -> Model:
+def with_settings(name: str, model: Model, settings: Mapping[str, Any]) -> Model:
+    """A copy of the model with validated settings. `name` is for the error message."""
     try:
         return type(model)(**{**dict(model), **settings})
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, [name, *fault["loc"][:1]]))
         raise UserError(f"{place}={fault['input']}: {fault['msg']}") from error
+
+
+def settings_grid(settings: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """Every combination of the values in `--set leaves=4,8 dropout=0.2,0.3`.
+
+    The keys are folder names such as "leaves=4+dropout=0.2", or "" if nothing varies.
+    """
+    values = {
+        name: list(dict.fromkeys(value.strip() for value in listed.split(",")))
+        for name, listed in settings.items()
+    }
+    if (count := math.prod(map(len, values.values()))) > MAX_COMBINATIONS:
+        raise UserError(
+            f"--set: {count:,} combinations are over the limit of {MAX_COMBINATIONS}; list fewer"
+        )
+    varied = [name for name, listed in values.items() if len(listed) > 1]
+    grid = {}
+    for chosen in itertools.product(*values.values()):
+        combination = dict(zip(values, chosen))
+        folder = "+".join(f"{name}={quote(combination[name], safe='')}" for name in varied)
+        grid[folder] = combination
+    return grid
+
+
+def find_model(choice: ModelChoice) -> tuple[str, Model]:
+    """The model, and the name that runs know it by. A user's model is named after its class."""
+    if isinstance(choice, str):
+        if choice in MODELS:
+            return choice, MODELS[choice]
+        choice = _import_class(choice)
+    model = choice if isinstance(choice, Model) else _instantiate(choice)
+    if same_class := [name for name, ours in MODELS.items() if type(ours) is type(model)]:
+        return min(same_class, key=lambda name: _count_differences(MODELS[name], model)), model
+    if (name := type(model).__name__) in MODELS:
+        raise UserError(f"--model {name}: one of our models has that name; rename your class")
+    return name, model
+
+
+def _count_differences(first: Model, second: Model) -> int:
+    return sum(value != getattr(second, setting) for setting, value in first)
+
+
+def _import_class(choice: str) -> type[Model]:
+    file, _, name = choice.rpartition(":")
+    if not file:
+        raise UserError(
+            f"--model {choice}: no such model; choose from {', '.join(MODELS)}, "
+            "or name your own as my_file:MyModel"
+        )
+    path = Path(file.removesuffix(".py") + ".py").absolute()
+    is_file = path.is_file()  # or else an installed module
+    if is_file and str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    try:
+        module = importlib.import_module(path.stem if is_file else file)
+    except (ImportError, SyntaxError, TypeError) as error:
+        raise UserError(f"--model {choice}: {error}; check the file and its name") from error
+    if is_file and not path.samefile(getattr(module, "__file__", None) or path.parent):
+        raise UserError(f"--model {choice}: another module is called {path.stem}; rename the file")
+    if not hasattr(module, name):
+        raise UserError(f"--model {choice}: {file} defines no {name}; name a class in it")
+    return getattr(module, name)
+
+
+def _instantiate(model_class: type[Model]) -> Model:
+    if not (isinstance(model_class, type) and issubclass(model_class, Model)):
+        raise UserError(f"--model: {model_class!r:.80} is no model; subclass mcscript.Model")
+    if inspect.isabstract(model_class):
+        missing = ", ".join(sorted(model_class.__abstractmethods__))
+        raise UserError(f"--model {model_class.__name__}: it lacks {missing}; see docs/python.md")
+    try:
+        return model_class()
+    except ValidationError as error:
+        setting = error.errors()[0]["loc"][0]
+        raise UserError(f"{model_class.__name__}.{setting} has no default; give it one") from error

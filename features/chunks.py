@@ -18,10 +18,10 @@ def size(passages: Sequence[Passage]) -> int:
     return sum(len(text) + 1 for passage in passages for text in passage.texts)
 
 
-def split(passages: Sequence[Passage], most: int | None = None) -> list[list[Passage]]:
-    """Runs of passages of about equal size. They depend on the passages alone, not on the cores."""
+def split(passages: Sequence[Passage], max_chunks: int | None = None) -> list[list[Passage]]:
+    """Consecutive chunks of about equal size. They do not depend on the number of cores."""
     sizes = np.array([size([passage]) for passage in passages])
-    count = min(math.ceil(sizes.sum() / CHARACTERS), most or len(passages))
+    count = min(math.ceil(sizes.sum() / CHARACTERS), max_chunks or len(passages))
     numbers = (sizes.cumsum() - sizes) * count // sizes.sum()
     runs = groupby(zip(numbers, passages), key=lambda pair: pair[0])
     return [[passage for _, passage in run] for _, run in runs]
@@ -35,16 +35,16 @@ def parse(passages: Sequence[Passage]) -> Corpus:
 def join(corpora: Sequence[Corpus]) -> Corpus:
     """The corpus that all their passages would have given together. It shares their arrays."""
     ids: dict[Word, int] = {}
-    examples, newcomers = [], []
+    examples, new_words = [], []
     for corpus in corpora:
         known = len(ids)
         renumbered = np.array(
             [ids.setdefault(word, len(ids)) for word in corpus.vocabulary], np.int32
         )
-        newcomers.append(renumbered >= known)
+        new_words.append(renumbered >= known)
         examples += [replace(e, words=renumbered[e.words]) for e in corpus.examples]
     tables = {
-        name: np.concatenate([corpus.tables[name][new] for corpus, new in zip(corpora, newcomers)])
+        name: np.concatenate([corpus.tables[name][new] for corpus, new in zip(corpora, new_words)])
         for name in corpora[0].tables
     }
     return Corpus(examples, list(ids), tables)

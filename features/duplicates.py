@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 from features.indexing import incidence, number
 from features.records import Passage
+from features.runtime.tasks import check_deadline
 
 MIN_CONTAINMENT = 0.7  # of the shorter passage's letters
 MIN_SHARED_LETTERS = 25  # less than this is shared by chance
@@ -27,6 +28,7 @@ OVERLAPPING_SHINGLES = 2  # on either side of a shingle, typically
 
 
 def _letters(text: str) -> str:
+    check_deadline()  # every step calls this for every passage
     return re.sub(r"[\W_]+", "", text)
 
 
@@ -144,8 +146,9 @@ def stories(passages: Sequence[Sequence[str]]) -> np.ndarray:
     return connected_components(links, directed=False)[1][identical]
 
 
-def without_duplicates(passages: Sequence[Passage], held_out: Sequence[Passage]) -> list[Passage]:
-    """The passages that are not the same story as any held-out passage."""
-    numbers = stories([passage.texts for passage in (*passages, *held_out)])
-    leaks = np.isin(numbers[: len(passages)], numbers[len(passages) :])
-    return [passage for passage, leak in zip(passages, leaks) if not leak]
+def occurs_in(passages: Sequence[Passage], others: Sequence[Passage]) -> np.ndarray:
+    """[passages], whether each is a duplicate or near-duplicate of one of the others."""
+    if not others:
+        return np.zeros(len(passages), bool)
+    numbers = stories([passage.texts for passage in (*passages, *others)])
+    return np.isin(numbers[: len(passages)], numbers[len(passages) :])

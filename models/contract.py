@@ -61,9 +61,6 @@ class Model(BaseModel):
         """`scores` with these weights, as a function of the corpus."""
         return functools.partial(self.scores, weights)
 
-    def answerer(self, weights: Weights) -> Scorer:
-        return loaded(self, weights).probabilities
-
     def ablations(self, weights: Weights, corpus: Corpus) -> dict[str, np.ndarray]:
         """By feature group, the probabilities when that group no longer tells answers apart."""
         return {}

@@ -18,10 +18,6 @@ def check_gpu(framework: FrameworkName, advance: Advance) -> str:
         raise UserError(f"{TITLES[framework]} cannot use the GPU ({reason})") from error
 
 
-def rehearse(advance: Advance) -> str:
-    return check_gpu("torch", advance)
-
-
 def _check_torch() -> str:
     import torch
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from competition.data import splits
+from competition.data.folds import assign_folds
 from competition.data.frames import from_any, to_frame
 from competition.data.readers import read
 from competition.data.validation import tidy
@@ -194,7 +194,9 @@ def test_folds_keep_copies_together_and_are_even(sample, copied, count):
         Passage(f"c{i}", train[i].text.upper().replace(".", " ."), train[i].questions)
         for i in copied
     ]
-    folds = splits.folds([*train, *copies], count)
+    passages = [*train, *copies]
+    firsts = np.unique(QuestionIndex(passages).passages, return_index=True)[1]
+    folds = assign_folds(passages, count)[firsts]
     assert folds[copied].tolist() == folds[len(train) :].tolist()
     sizes = np.bincount(folds, minlength=count)
     assert np.ptp(sizes) <= 1 + max(map(copied.count, copied), default=0)

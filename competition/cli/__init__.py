@@ -1,6 +1,7 @@
 """The command line. It imports a command only to run it, so that --help is instant."""
 
 import argparse
+import errno
 import importlib
 import io
 import os
@@ -9,12 +10,29 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from competition import __version__
 from competition.cli import options
 from competition.cli.options import Parser, between
 from competition.data import limits
 from competition.papers import TABLES
-from features.runtime import serving
+from features.runtime import worker_process
 from features.runtime.errors import UserError, printable
+
+DESCRIPTION = (
+    "Multiple-choice reading without a pretrained transformer: train an ensemble on your "
+    "questions, cross-validate it, audit the data, and write a competition's upload."
+)
+MODULES = {  # by command, the module of this package that has its function
+    "submit": "train",
+    "cv": "train",
+    "predict": "answer",
+    "explain": "answer",
+    "compare": "results",
+    "leaderboard": "results",
+    "blend": "results",
+    "score": "score",
+    "reproduce": "reproduce",
+}
 
 
 class OneLineParser(Parser):
@@ -23,16 +41,18 @@ class OneLineParser(Parser):
 
 
 def build_parser() -> Parser:
-    parser = OneLineParser(prog="mcscript", description="Answer questions on everyday stories.")
+    parser = OneLineParser(prog="mcscript", description=DESCRIPTION)
+    parser.add_argument("--version", action="version", version=f"mcscript-kit {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str) -> Parser:
         unset = argparse.SUPPRESS  # defaults belong to the functions that do the work
         return commands.add_parser(name, help=purpose, description=purpose, argument_default=unset)
 
-    submit = command("submit", "train an ensemble and write the CodaLab upload")
+    submit = command("submit", "train an ensemble and write the upload")
     cv = command("cv", "cross-validate models and their ensemble, or search their settings")
-    cv.add_argument("--folds", type=between(2, limits.FOLDS), default=5, help="default: 5")
+    default_folds = "default: those of the data's fold column, or else 5"
+    cv.add_argument("--folds", type=between(2, limits.FOLDS), metavar="K", help=default_folds)
     options.add_show_test(cv)
     for trainer, members in (submit, 9), (cv, 2):
         options.add_members(trainer, members)
@@ -98,24 +118,26 @@ def build_parser() -> Parser:
 
 
 def run(command: str, **given: Any) -> None:
-    module = "train" if command in ("submit", "cv") else command
-    if module in ("train", "reproduce"):
+    """Call the function that is named like the command, with the options as its arguments."""
+    if MODULES[command] in ("train", "reproduce"):
         given["files"] = {name: given.pop(name) for name in options.DATA if name in given}
-    importlib.import_module(f"competition.cli.{module}").run(**given)
+    getattr(importlib.import_module(f"competition.cli.{MODULES[command]}"), command)(**given)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    serving.collect_garbage_rarely()
+    worker_process.collect_garbage_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack some of the user's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         run(**vars(build_parser().parse_args(arguments)))
+        sys.stdout.flush()
     except UserError as error:
         return complain(str(error), 2)
-    except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
     except OSError as error:
+        # The output's reader has left, as after `| head`. Windows calls that an invalid argument.
+        if error.errno in (errno.EPIPE, errno.EINVAL) and error.filename is None:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains
+            return 141
         return complain(f"{error}; check --out and MCSCRIPT_CACHE for space and permission", 2)
     except MemoryError:
         return complain("out of memory; lower --jobs or use less data (finished work is kept)", 2)

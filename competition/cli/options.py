@@ -1,4 +1,4 @@
-"""The options that commands share. Each goes by the name of the parameter that it fills."""
+"""The options that commands share. Each is stored under the name of the parameter that it fills."""
 
 import argparse
 from collections.abc import Callable
@@ -11,10 +11,12 @@ DATA = ("data", "train", "dev", "test", "train_on_dev", "columns")  # those for 
 
 
 class Assignments(argparse.Action):
-    """Gathers NAME=VALUE into a dict. The last word on a name holds."""
+    """Gathers NAME=VALUE into a dict. If a name is given twice, its last value counts."""
 
-    def __call__(self, parser: Parser, found: Any, values: Any, flag: str | None = None) -> None:
-        gathered = vars(found).setdefault(self.dest, {})
+    def __call__(
+        self, parser: Parser, namespace: Any, values: Any, flag: str | None = None
+    ) -> None:
+        gathered = vars(namespace).setdefault(self.dest, {})
         for assignment in values:
             name, equals, value = assignment.partition("=")
             if not equals:
@@ -58,7 +60,7 @@ def add_own_models(parser: Parser) -> None:
 
 
 def add_blend(parser: Parser) -> None:
-    outside = "other systems' probabilities.csv for the test questions; each votes like a member"
+    outside = "other systems' probabilities.csv for the test questions; each counts as a member"
     parser.add_argument("--blend", **MANY, type=Path, metavar="FILE", help=outside)
 
 
@@ -71,6 +73,8 @@ def add_data(parser: Parser, whole_run: bool = False) -> None:
     add("--pretrain", metavar="FILE", help="data to learn from first, such as RACE.tar.gz:middle")
     if whole_run:
         add("--train-on-dev", action="store_true", help="add dev to the training data")
+        overlap = "keep training passages that also occur in dev or test, and mark those scores"
+        add("--keep-overlap", action="store_true", help=overlap)
     add_columns(parser)
 
 

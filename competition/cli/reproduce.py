@@ -9,11 +9,12 @@ import numpy as np
 
 from competition.data import splits
 from competition.ensemble import Ensemble
-from competition.members import Member, configure
+from competition.members import configure
 from competition.papers import RECIPES, TABLES, WH_QUESTIONS, Row, Table
 from competition.report import reproduction
+from competition.run import Fit, Member
 from competition.scoring.metrics import QuestionIndex
-from competition.training.jobs import Job, Part, Result, as_target
+from competition.training.tasks import by_epoch_key
 from features.records import Passage, is_labelled
 from features.runtime.errors import UserError
 
@@ -21,7 +22,9 @@ from features.runtime.errors import UserError
 WH_QUESTION = re.compile(r"\b(who|whom|whose|what|which|where|when|why)\b", re.IGNORECASE)
 
 
-def run(name: str, files: Mapping[str, Any], rows: Sequence[int] = (), **parameters: Any) -> None:
+def reproduce(
+    name: str, files: Mapping[str, Any], rows: Sequence[int] = (), **parameters: Any
+) -> None:
     table, asked = TABLES[name], Ensemble(**parameters)
     if table.pretrained != bool(asked.pretrain):
         fix = "add --pretrain RACE.tar.gz:middle" if table.pretrained else "drop --pretrain"
@@ -34,38 +37,34 @@ def run(name: str, files: Mapping[str, Any], rows: Sequence[int] = (), **paramet
         for number, row in enumerate(table.rows, 1)
         if number in rows or not rows
     }
-    engine = asked.trainer([member for row in members.values() for member in row])
-    data = splits.load(**files, pretrain=asked.pretrain)
-    scored = {"dev": data.dev, "test": data.test}
-    if WH_QUESTIONS in table.rows[0].paper:
-        scored = {WH_QUESTIONS: _wh_questions(data.train), **scored}
-    scored = {split: p for split, p in scored.items() if p and is_labelled(p)}
-    if not scored:
+    data = splits.load(**files)
+    if not is_labelled(data.test):
+        data = replace(data, test=[])
+    experiment = asked.experiment([member for row in members.values() for member in row], data)
+    more_splits = {}
+    if WH_QUESTIONS in table.rows[0].paper and (wh := _wh_questions(experiment.data.train)):
+        more_splits[WH_QUESTIONS] = wh
+    if not (more_splits or data.held_out):
         raise UserError("there is nothing to score the table on; add --dev FILE with labels")
 
-    train, pretrain = Part("train", data.train), Part("the pretraining data", data.pretrain)
-    targets = [as_target(*split) for split in scored.items()]
-    by_epoch = table.by_epoch and "dev" in scored
-    jobs = {
-        number: [Job(member, train, targets, pretrain, by_epoch) for member in row]
-        for number, row in members.items()
-    }
-    with engine:
-        results = engine.run(jobs)
-    indexes = {split: QuestionIndex(passages) for split, passages in scored.items()}
+    by_epoch = table.by_epoch and bool(data.dev)
+    results = experiment.run(list(members.values()), more_splits, by_epoch)
+    runs = {number: run for number, run in zip(members, results) if run}
+    indexes = {s: QuestionIndex(p) for s, p in {**more_splits, **data.held_out}.items()}
     for split, index in indexes.items():
-        last, picked = {}, {}
-        for number, seeds in results.items():
-            last[number] = np.array([seed.probabilities[split] for seed in seeds])
+        last, best = {}, {}
+        for number, run in runs.items():
+            last[number] = np.array(list(run.predictions[split].by_system.values()))
             if by_epoch:
-                picked[number] = np.array([_at_best(seed, split, indexes["dev"]) for seed in seeds])
-        reproduction.print_split(table, split, index, last, picked)
+                fits = [fit for (fit,) in run.fitted.values()]
+                best[number] = np.array([_at_best_epoch(f, split, indexes["dev"]) for f in fits])
+        reproduction.print_split(table, split, index, last, best)
 
 
-def _at_best(result: Result, split: str, dev: QuestionIndex) -> np.ndarray:
+def _at_best_epoch(fit: Fit, split: str, dev: QuestionIndex) -> np.ndarray:
     """The probabilities after the epoch that did best on dev."""
-    accuracies = [dev.credit(epoch).mean() for epoch in result.by_epoch("dev")]
-    return result.by_epoch(split)[np.argmax(accuracies)]
+    accuracies = [dev.credit(epoch).mean() for epoch in fit.weights[by_epoch_key("dev")]]
+    return fit.weights[by_epoch_key(split)][np.argmax(accuracies)]
 
 
 def _refuse_futile(name: str, table: Table, asked: Ensemble) -> None:

@@ -7,10 +7,10 @@ from competition.data.readers import read
 from competition.scoring.score_file import score_file
 
 
-def run(answers: Path, gold: str, columns: Mapping[str, str] | None = None) -> None:
-    score = score_file(answers, read(gold, labelled=True, columns=columns))
+def score(answers: Path, gold: str, columns: Mapping[str, str] | None = None) -> None:
+    result = score_file(answers, read(gold, labelled=True, columns=columns))
     print(
-        f"accuracy {score.is_correct.mean():.2%} ({score.is_correct.sum()}/{len(score.is_correct)})"
+        f"accuracy {result.is_correct.mean():.2%} ({result.is_correct.sum()}/{len(result.is_correct)})"
     )
-    if score.depth > 1:
-        print(f"MAP@{score.depth} {score.mean_average_precision:.4f}")
+    if result.depth > 1:
+        print(f"MAP@{result.depth} {result.mean_average_precision:.4f}")

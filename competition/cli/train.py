@@ -7,21 +7,29 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from competition.cli import leaderboard
+from competition.cli.results import print_leaderboard
 from competition.data import splits
+from competition.data.folds import AUTO
 from competition.ensemble import Ensemble, load
-from competition.members import Member
+from competition.members import settings_grid
 from competition.report import publish
 from competition.scoring import sample_submission as samples
 from competition.storage import run_folder
-from competition.training import search
-from competition.training.experiment import Experiment, deadline, training_seconds
+from competition.training.preparation import reading_within
 from features.runtime.errors import UserError
 
 
-def run(
+def submit(**options: Any) -> None:
+    _train(folds=0, **options)
+
+
+def cv(folds: int | str = AUTO, **options: Any) -> None:
+    _train(folds=folds, **options)
+
+
+def _train(
     files: Mapping[str, Any],
-    folds: int = 0,
+    folds: int | str,
     retrain: Path | None = None,
     blend: Sequence[Path] = (),
     sample_submission: Path | None = None,
@@ -30,43 +38,47 @@ def run(
     show_test: bool = False,
     **parameters: Any,
 ) -> None:
-    """`files` are the arguments of `splits.load`, and `parameters` those of `Ensemble`."""
-    started, ending = time.perf_counter(), deadline(parameters.get("time_limit"))
+    """`files` are the arguments of `splits.load`, and `parameters` those of `Ensemble`.
+
+    These are the steps of `Ensemble.fit` and `save`, for every combination of settings at once.
+    The folders are claimed first, so that a clash is refused before the training.
+    """
+    started = time.monotonic()
     ensemble = load(retrain, **parameters) if retrain else Ensemble(**parameters)
-    lineups = _lineups(ensemble, folds)
-    engine = ensemble.trainer([member for members in lineups.values() for member in members])
-    data = splits.load(**files, pretrain=ensemble.pretrain)
-    if not data.test and (not folds or blend or sample_submission):
-        raise UserError("there are no questions to answer; add --test FILE")
-    template = samples.read(sample_submission, data.test) if sample_submission else None
-    experiment = Experiment(engine, data, folds, ensemble.seed, ensemble.hide, ending, blend)
-
-    questions = [*files.get("train", ()), files.get("dev"), files.get("test"), ensemble.pretrain]
-    others = [*engine.sources.values(), *blend, sample_submission, retrain and retrain / "run.json"]
-    with ExitStack() as claims:
-        folders = {}
-        for name, members in lineups.items():
-            settings = experiment.settings(members)
-            claim = run_folder.claim(out and out / name, settings, overwrite, questions + others)
-            folders[name] = claims.enter_context(claim)
-        with engine:
-            runs = experiment.run(lineups)
-        for name, done in runs.items():
-            run_folder.save(folders[name], done, template)
-            if len(lineups) == 1:
-                publish.publish(folders[name], done, started, show_test)
-            else:  # the wall time is all the combinations' together
-                publish.write(folders[name], done, training_seconds(done), show_test)
-    if len(lineups) > 1:
-        leaderboard.show([folders[name] for name in runs], show_test)
-
-
-def _lineups(ensemble: Ensemble, folds: int) -> dict[str, list[Member]]:
-    """The members for each combination of settings."""
-    combinations = search.combinations(ensemble.settings or {})
-    if len(combinations) > 1 and not folds:
+    grid = settings_grid(ensemble.settings or {})
+    if len(grid) > 1 and not folds:
         raise UserError("--set lists several values, which only cv searches; give submit one")
-    return {
-        name: replace(ensemble, settings=settings).members(folds)
-        for name, settings in combinations.items()
-    }
+    ensembles = [replace(ensemble, settings=one).members(bool(folds)) for one in grid.values()]
+
+    with reading_within(ensemble.time_limit, started):
+        data = splits.load(**files)
+        if not data.test and (not folds or blend or sample_submission):
+            raise UserError("there are no questions to answer; add --test FILE")
+        everyone = [member for members in ensembles for member in members]
+        experiment = ensemble.experiment(everyone, data, folds, blend, started)
+    template = None
+    if sample_submission:
+        template = samples.read(sample_submission, data.test, samples.first_label(data.train))
+
+    inputs = [*files.get("train", ()), files.get("dev"), files.get("test"), ensemble.pretrain]
+    inputs += [*experiment.trainer.sources.values(), *blend, sample_submission]
+    inputs += [retrain and retrain / "run.json"]
+    saved = []
+    with ExitStack() as claims:
+        folders = [
+            claims.enter_context(
+                run_folder.claim(
+                    out and out / name, experiment.settings(members), overwrite, inputs
+                )
+            )
+            for name, members in zip(grid, ensembles)
+        ]
+        for folder, run in zip(folders, experiment.run(ensembles)):
+            if run:  # in a search, the wall time would be that of all combinations together
+                seconds = run.training_seconds if len(grid) > 1 else time.monotonic() - started
+                publish.save(folder, run, seconds, template, show_test)
+                saved.append(folder)
+    if len(grid) > 1:
+        print_leaderboard(saved, show_test)
+    else:
+        publish.show(saved[0])

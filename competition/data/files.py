@@ -14,6 +14,7 @@ import webencodings
 
 from competition.data import limits
 from features.runtime.errors import UserError
+from features.runtime.tasks import check_deadline
 
 File = Path | zipfile.Path
 
@@ -73,6 +74,7 @@ def files_within(path: Path) -> Iterator[tuple[str, bytes]]:
         return
     with tarfile.open(path, "r|*") as archive:
         for count, member in enumerate(archive, 1):
+            check_deadline()
             limits.at_most(limits.ARCHIVE_FILES, count, "files", "split the archive")
             limits.unpacked(member.offset_data + member.size)
             if member.isfile() and (content := archive.extractfile(member)):

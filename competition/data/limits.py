@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from features.records import Passage
 from features.runtime.errors import UserError
+from features.runtime.tasks import check_deadline
 
 T = TypeVar("T")
 
@@ -61,6 +62,7 @@ def within(source: Iterable[Passage]) -> list[Passage]:
     """The passages, read no further than the first that breaks a limit."""
     passages, total = [], 0
     for passage in source:
+        check_deadline()
         place = f"passage {passage.id:.100}"
         total += len(questions(passage.questions, place))
         at_most(QUESTIONS, total, "questions", "split the file")

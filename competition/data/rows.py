@@ -28,8 +28,14 @@ class Rows:
     min_width: int = 0
 
     @classmethod
-    def of(cls, questions: Questions, y: Any = None, labelled: bool = False) -> "Rows":
-        passages = frames.from_any(questions, y, labelled=labelled)
+    def of(
+        cls,
+        questions: Questions,
+        y: Any = None,
+        labelled: bool = False,
+        columns: Mapping[str, str] | None = None,
+    ) -> "Rows":
+        passages = frames.from_any(questions, y, columns, labelled)
         rows = cls(passages, np.array(rows_of(passages)))
         return rows if y is None else replace(rows, symbols=_symbols(frames.plain_cells(y), rows))
 

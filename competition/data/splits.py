@@ -1,16 +1,16 @@
 """Which passages to train on and which to hold out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from competition.data import limits
 from competition.data.readers import read
 from features import duplicates
 from features.downloads import download
-from features.records import Passage
+from features.records import Passage, rows_of
 from features.runtime import cache, progress
 from features.runtime.errors import UserError
 
@@ -26,14 +26,21 @@ CHECKSUMS = {
     "dev-data.xml": "145e7d94ddca1076d12e1054a62d9978690c47f3e47a2914718d3141aa8bd39a",
     "test-data.xml": "4b06528f85ed5883c80b2bd5ed88a38778aaa37923fe59bca1b1608f5934809d",
 }
+HIDDEN_TEXT = "."  # the networks need at least one token
 
 
 @dataclass(frozen=True)
 class Splits:
-    train: list[Passage]
-    dev: list[Passage]  # empty if there is none, or it is trained on
-    test: list[Passage]  # empty if there is none
-    pretrain: list[Passage]
+    train: Sequence[Passage]
+    dev: Sequence[Passage] = ()
+    test: Sequence[Passage] = ()
+    pretrain: Sequence[Passage] = ()
+    leaks: Mapping[str, Sequence[Passage]] = field(default_factory=dict)  # as in `Run.leaks`
+
+    @property
+    def held_out(self) -> dict[str, Sequence[Passage]]:
+        """Dev and test, if they exist."""
+        return {name: split for name, split in [("dev", self.dev), ("test", self.test)] if split}
 
 
 def load(
@@ -42,10 +49,9 @@ def load(
     dev: File | None = None,
     test: File | None = None,
     train_on_dev: bool = False,
-    pretrain: File | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> Splits:
-    """The arguments are the command line's options."""
+    """Read the files that the command line's data options name."""
     if data or not train:
         usual_train, usual_dev, usual_test = _mcscript_files(data)
         train, dev, test = train or [usual_train], dev or usual_dev, test or usual_test
@@ -53,46 +59,11 @@ def load(
         if not dev:
             raise UserError("--train-on-dev needs a dev file; add --dev FILE")
         train, dev = [*train, dev], None
-
-    def labelled(file: File | None) -> list[Passage]:
-        return read(file, labelled=True, columns=columns) if file else []
-
-    training = joined([labelled(file) for file in train])
-    asked = read(test, columns=columns) if test else []
-    return separated(training, labelled(dev), asked, labelled(pretrain))
-
-
-def separated(
-    train: Sequence[Passage],
-    dev: Sequence[Passage] = (),
-    test: Sequence[Passage] = (),
-    pretrain: Sequence[Passage] = (),
-) -> Splits:
-    """The passages, less those that would leak from training into a score."""
-    train = _without_leaks(train, [*dev, *test], "training", "dev or test")
-    if pretrain:  # cross-validation holds out training passages too
-        pretrain = _without_leaks(pretrain, [*train, *dev, *test], "pretraining", "the other files")
-    return Splits(train, list(dev), list(test), list(pretrain))
-
-
-def folds(passages: Sequence[Passage], count: int) -> np.ndarray:
-    """[passages], each one's fold. Copies of a story stay together; folds get similar sizes.
-
-    They depend on the passages alone, so that any two runs on them can be compared and blended.
-    """
-    if not 2 <= count <= limits.FOLDS:
-        raise UserError(f"--folds {count} is outside the limits, 2 to {limits.FOLDS}")
-    stories = duplicates.stories([passage.texts for passage in passages])
-    sizes = np.bincount(stories, [len(passage.questions) for passage in passages])
-    if len(sizes) < count:
-        raise UserError(
-            f"--folds {count}: the training data has only {len(sizes)} stories; use fewer"
-        )
-    totals, fold_of = np.zeros(count), np.zeros(len(sizes), int)
-    for story in np.random.default_rng(0).permutation(len(sizes)):
-        fold_of[story] = totals.argmin()
-        totals[fold_of[story]] += sizes[story]
-    return fold_of[stories]
+    return Splits(
+        joined([read(file, labelled=True, columns=columns) for file in train]),
+        read(dev, labelled=True, columns=columns) if dev else [],
+        read(test, columns=columns) if test else [],
+    )
 
 
 def _mcscript_files(data: File | None) -> list[Path]:
@@ -106,23 +77,81 @@ def _mcscript_files(data: File | None) -> list[Path]:
     ]
 
 
-def joined(parts: Sequence[Sequence[Passage]]) -> list[Passage]:
-    """All the passages. Files count ids from 0, so a later file's may get a prefix."""
+def joined(files: Sequence[Sequence[Passage]]) -> list[Passage]:
+    """The passages of several files as one data set, with their rows numbered throughout.
+
+    Each file may count its ids from 0, so those of a later file may get a prefix.
+    """
     by_id: dict[str, Passage] = {}
-    for number, passages in enumerate(parts, 1):
+    first_row = 0
+    for number, passages in enumerate(files, 1):
         prefix = ""
         while any(prefix + passage.id in by_id for passage in passages):
             prefix += f"file{number}-"
-        by_id |= {prefix + p.id: replace(p, id=prefix + p.id) for p in passages}
+        rows = iter(rows_of(passages))
+        for passage in passages:
+            questions = tuple(replace(q, row=first_row + next(rows)) for q in passage.questions)
+            name = prefix + passage.id
+            by_id[name] = replace(passage, id=name, questions=questions)
+        first_row += sum(len(passage.questions) for passage in passages)
     return list(by_id.values())
 
 
-def _without_leaks(
-    passages: Sequence[Passage], held_out: Sequence[Passage], kind: str, where: str
-) -> list[Passage]:
-    kept = duplicates.without_duplicates(passages, held_out) if held_out else list(passages)
-    if not kept:
-        raise UserError(f"every {kind} passage also occurs in {where}; use separate passages")
-    if left_out := len(passages) - len(kept):
-        progress.say(f"Left out {left_out} {kind} passages that also occur in {where}.")
-    return kept
+def without_training_leaks(splits: Splits) -> Splits:
+    """Leave out the training passages that also occur in dev or test."""
+    is_leak = duplicates.occurs_in(splits.train, [*splits.dev, *splits.test])
+    if is_leak.all():
+        raise UserError(
+            "every training passage also occurs in dev or test; use separate passages, "
+            "or pass --keep-overlap if they are shared on purpose"
+        )
+    if is_leak.any():
+        progress.say(
+            f"Left out {is_leak.sum()} training passages that also occur in dev or test "
+            "(listed in left_out.csv); --keep-overlap keeps them."
+        )
+    kept, leaks = _partition(splits.train, is_leak)
+    return replace(splits, train=kept, leaks={**splits.leaks, "train": leaks})
+
+
+def with_pretraining(splits: Splits, pretrain: Sequence[Passage]) -> Splits:
+    """Add the passages that occur in no other split. Cross-validation holds out train too."""
+    is_leak = duplicates.occurs_in(pretrain, [*splits.train, *splits.dev, *splits.test])
+    if is_leak.all():
+        raise UserError(
+            "every pretraining passage also occurs in the other files; use separate passages"
+        )
+    if is_leak.any():
+        progress.say(
+            f"Left out {is_leak.sum()} pretraining passages that also occur in the other files."
+        )
+    kept, leaks = _partition(pretrain, is_leak)
+    return replace(splits, pretrain=kept, leaks={**splits.leaks, "pretrain": leaks})
+
+
+def _partition(
+    passages: Sequence[Passage], mask: np.ndarray
+) -> tuple[list[Passage], list[Passage]]:
+    """Those where the mask is False, and those where it is True."""
+    return list(compress(passages, ~mask)), list(compress(passages, mask))
+
+
+def passage_hash(passage: Passage) -> int:
+    """A number by which a run recognises its training passages without storing their text."""
+    texts = [passage.text] if passage.text else sorted(passage.texts)
+    letters = ["".join(filter(str.isalnum, text.casefold())) for text in texts]
+    return int(cache.digest(letters)[:15], 16)
+
+
+def hide_text(passages: Sequence[Passage], part: str | None) -> Sequence[Passage]:
+    """For baselines: the passages with every "passage" or every "question" blanked."""
+    if part is None:
+        return passages
+    if part == "passage":
+        return [replace(passage, text=HIDDEN_TEXT) for passage in passages]
+    if part == "question":
+        return [
+            replace(p, questions=tuple(replace(q, text=HIDDEN_TEXT) for q in p.questions))
+            for p in passages
+        ]
+    raise UserError(f"--hide {part}: choose passage or question")

@@ -1,57 +1,128 @@
-"""Finding out why an ensemble chose an answer, by asking again with something taken away."""
+"""Explaining by occlusion: predict again with each sentence, and each feature group, taken away."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Protocol
 
 import numpy as np
 
 from competition.explain.explanation import Effect, Explanation, answer_graphs
-from competition.run import Predictions
+from competition.run import Output, Predictions, Run
 from competition.scoring.metrics import QuestionIndex
-from competition.training.engine import Engine
+from competition.training.predictor import Predictor
 from features import resources
 from features.records import Passage
+from features.runtime.errors import UserError
 
-MOST_PIECES = 30  # each costs a reading of the rest of the passage
+MAX_SEGMENTS = 30  # each costs one more reading of the rest of the passage
+
+Predict = Callable[[Sequence[Passage], bool], Predictions]  # the passages, and whether to ablate
 
 
-class Consult(Protocol):
-    def __call__(self, passages: Sequence[Passage], ablate: bool = False) -> Predictions: ...
+def explain_typed(predictor: Predictor, run: Run, passage: Passage) -> Explanation:
+    """Explain the passage's one question. If it is a training question, then as held out."""
+    (question,) = passage.questions
+    wanted = passage.text, question.text, sorted(answer.text for answer in question.answers)
+    for split in ["oof", "test"] if run.outside else ["oof"]:
+        for stored in run.predictions[split].passages if split in run.predictions else ():
+            for number, other in enumerate(stored.questions if stored.text == passage.text else ()):
+                texts = [answer.text for answer in other.answers]
+                if (stored.text, other.text, sorted(texts)) == wanted:
+                    order = [texts.index(answer.text) for answer in question.answers]
+                    return _explain_stored(predictor, run, split, stored, number, order)
+    if run.outside:
+        raise UserError(
+            f"the run blends the outside system {next(iter(run.outside))}, which cannot answer a "
+            "new question; explain one of the run's test questions, or a run of its members alone"
+        )
+    return explain(predictor.predict, predictor, passage)
 
 
-def explain(consult: Consult, engine: Engine, passage: Passage, number: int = 0) -> Explanation:
-    """Explain one of the passage's questions. The others stay, as members may look at them."""
+def explain_by_ids(predictor: Predictor, run: Run, split: str, ids: str) -> Explanation:
+    """Explain one of the run's own questions, given as "passage id,question id"."""
+    if split not in run.predictions:
+        raise UserError(f"the run has no {split} questions; try another --split, or type one in")
+    wanted = [part.strip() for part in ids.split(",")]
+    for passage in run.predictions[split].passages:
+        for number, question in enumerate(passage.questions):
+            if [passage.id, question.id] == wanted:
+                order = range(len(question.answers))
+                return _explain_stored(predictor, run, split, passage, number, order)
+    raise UserError(
+        f"the run has no {split} question {ids}; write the ids as in 12,4 or try --split"
+    )
+
+
+def _explain_stored(
+    predictor: Predictor, run: Run, split: str, passage: Passage, number: int, order: Sequence[int]
+) -> Explanation:
+    """Ask the models that gave the stored prediction, with the question's answers in that `order`.
+
+    Systems that cannot be asked again keep their stored probabilities.
+    """
+    stored = run.predictions[split].subset([run.predictions[split].passages.index(passage)])
+    first = QuestionIndex([passage]).offsets[number]
+    answers = np.arange(len(stored.ensemble))
+    answers[first : first + len(order)] = first + np.array(order)
+    questions = list(passage.questions)
+    reordered = tuple(questions[number].answers[position] for position in order)
+    questions[number] = replace(questions[number], answers=reordered)
+
+    folds = {member.label: list(range(len(fits))) for member, fits in run.fitted.items()}
+    if stored.folds is not None:  # the models of the other folds were trained on the question
+        count = len(np.unique(run.predictions[split].folds))  # type: ignore[arg-type]
+        folds = {label: [stored.folds[first]] for label in folds if len(folds[label]) == count}
+        if not folds:
+            raise UserError("no member of this blend has its folds; explain one of the runs in it")
+    fixed = {label: p[answers] for label, p in stored.by_system.items() if label not in folds}
+    weights = [sum(run.weights[label] for label in folds), *(run.weights[label] for label in fixed)]
+
+    def predict(passages: Sequence[Passage], ablate: bool) -> Predictions:
+        unchanged = (
+            Predictions.of_system(passages, label, Output(np.tile(p, len(passages)), {}))
+            for label, p in fixed.items()
+        )
+        return Predictions.blended(
+            [predictor.predict(passages, ablate, folds), *unchanged], weights
+        )
+
+    return explain(predict, predictor, replace(passage, questions=tuple(questions)), number)
+
+
+def explain(
+    predict: Predict, predictor: Predictor, passage: Passage, number: int = 0
+) -> Explanation:
+    """Explain one of the passage's questions. The others stay, since members may read them."""
     question, index = passage.questions[number], QuestionIndex([passage])
-    own = index.questions == number  # [answers]
-    whole = consult([passage], ablate=True)
+    is_its_answer, first = index.questions == number, index.offsets[number]
+    whole = predict([passage], True)
     chosen = index.choices(whole.ensemble)[number]
 
     def effect(name: str, without: np.ndarray) -> Effect:
         return Effect(name, float(whole.ensemble[chosen] - without[chosen]))
 
-    pieces = _pieces(engine.compute(sentences, passage.text))
-    rests = ["".join(pieces[:n] + pieces[n + 1 :]).strip() for n in range(len(pieces))]
-    variants = consult([replace(passage, text=text) for text in [*rests, ""]])
-    *without_each, without_all = variants.ensemble.reshape(-1, len(own))
+    segments = _segments(predictor.in_feature_worker(sentences, passage.text))
+    rests = ["".join(segments[:n] + segments[n + 1 :]).strip() for n in range(len(segments))]
+    occluded = predict([replace(passage, text=text) for text in [*rests, ""]], False)
+    *without_each, without_passage = occluded.ensemble.reshape(-1, len(is_its_answer))
     answers = [answer.text for answer in question.answers]
     return Explanation(
         passage=passage.text,
         question=question.text,
         answers=answers,
         right=question.right,
-        choice=int(chosen - index.offsets[number]),
-        probabilities=whole.ensemble[own].tolist(),
-        without_passage=without_all[own].tolist(),
-        votes={label: vote[own].tolist() for label, vote in whole.by_system.items()},
+        choice=int(chosen - first),
+        probabilities=whole.ensemble[is_its_answer].tolist(),
+        without_passage=without_passage[is_its_answer].tolist(),
+        votes={label: p[is_its_answer].tolist() for label, p in whole.by_system.items()},
         choices={
-            label: int(index.choices(vote)[number] - index.offsets[number])
-            for label, vote in whole.by_system.items()
+            label: int(index.choices(p)[number] - first) for label, p in whole.by_system.items()
         },
-        sentences=[effect(piece.strip(), rest) for piece, rest in zip(pieces, without_each)],
-        groups=[effect(name, muted) for name, muted in whole.ablations.items()],
-        find_claims=partial(engine.compute, answer_graphs, passage.text, question.text, answers),
+        sentences=[effect(text.strip(), rest) for text, rest in zip(segments, without_each)],
+        groups=[effect(name, ablated) for name, ablated in whole.ablations.items()],
+        find_claims=partial(
+            predictor.in_feature_worker, answer_graphs, passage.text, question.text, answers
+        ),
     )
 
 
@@ -60,7 +131,7 @@ def sentences(text: str) -> list[str]:
     return [sentence.text_with_ws for sentence in resources.pipeline()(text, disable=["ner"]).sents]
 
 
-def _pieces(parts: Sequence[str]) -> list[str]:
-    """The sentences or, if they are many, `MOST_PIECES` runs of neighbouring ones."""
-    runs = np.array_split(np.array(parts, object), MOST_PIECES)
+def _segments(parts: Sequence[str]) -> list[str]:
+    """The sentences or, if there are many, `MAX_SEGMENTS` runs of neighbouring ones."""
+    runs = np.array_split(np.array(parts, object), MAX_SEGMENTS)
     return ["".join(run) for run in runs if len(run)]

@@ -1,48 +1,56 @@
-"""Scoring a run whose answers are already on disk, and telling the user."""
+"""Saving a run together with its scores and report, and telling the user about it."""
 
 import json
-import time
 from dataclasses import replace
 from pathlib import Path
 
 from competition.report import html, terminal
 from competition.report.summary import Metrics, measure
 from competition.run import Run
-from competition.storage import atomic_save
-from competition.storage.reading import read_manifest
+from competition.scoring.sample_submission import Template
+from competition.storage import atomic_save, run_folder
+from competition.storage.loading import read_manifest
 
-TUNING = ("cv", "blend")  # a test score at the end of these would invite tuning on test
-
-
-def publish(folder: Path, run: Run, started: float, show_test: bool = False) -> None:
-    show(folder, write(folder, run, time.perf_counter() - started, show_test))
+# A test score at the end of these commands would invite tuning on test.
+HIDE_TEST_SCORE = ("cv", "blend", "outside")
 
 
-def write(folder: Path, run: Run, seconds: float, show_test: bool = False) -> Metrics:
-    """Add metrics.json and report.html to a run just saved, in a folder still claimed."""
-    if (
-        run.settings["command"] in TUNING
-        and not show_test
-        and (test := run.predictions.get("test"))
-    ):
-        blind = replace(test, passages=[passage.unlabelled() for passage in test.passages])
-        run = replace(run, predictions={**run.predictions, "test": blind})
+def save(
+    folder: Path,
+    run: Run,
+    seconds: float,
+    template: Template | None = None,
+    show_test: bool = False,
+) -> Metrics:
+    """Write the whole run into a claimed folder. The answers are on disk before any scoring."""
+    run_folder.save(folder, run, template)
+    return write_report(folder, run, seconds, show_test)
+
+
+def write_report(folder: Path, run: Run, seconds: float, show_test: bool = False) -> Metrics:
+    """Add metrics.json and report.html to a run that was just saved in a claimed folder."""
+    test = run.predictions.get("test")
+    if test and run.settings["command"] in HIDE_TEST_SCORE and not show_test:
+        unlabelled = replace(test, passages=[passage.unlabelled() for passage in test.passages])
+        run = replace(run, predictions={**run.predictions, "test": unlabelled})
     metrics = measure(run, seconds)
-    with atomic_save.drafting(folder) as draft:
-        (draft / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
+    with atomic_save.staging(folder) as staged:
+        (staged / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
         if run.predictions:
-            (draft / "report.html").write_text(html.render(run, metrics) + "\n", encoding="utf-8")
-        atomic_save.add_to_run(folder, draft)
+            (staged / "report.html").write_text(html.render(run, metrics) + "\n", encoding="utf-8")
+        atomic_save.add_to_run(folder, staged)
     return metrics
 
 
-def show(folder: Path, metrics: Metrics) -> None:
+def show(folder: Path) -> None:
+    """Print a saved run's scores, and where its report and upload are."""
     manifest = read_manifest(folder)
+    metrics = json.loads((folder / "metrics.json").read_bytes())
     if manifest.settings["command"] == "cv":
         terminal.print_folds(metrics)
     terminal.print_results(metrics)
     if manifest.settings.get("blend") and len(manifest.splits) > 1:
-        print("The --blend files vote on test only.")
+        print("Outside systems count on test only.")
     if "report.html" in manifest.files:
         print(f"Report: {folder / 'report.html'}")
     if uploads := [name for name in ("submission.csv", "submission.zip") if name in manifest.files]:

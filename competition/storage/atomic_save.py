@@ -11,13 +11,13 @@ from pathlib import Path
 
 import filelock
 
+from competition.storage.loading import read_manifest
 from competition.storage.manifest import NAME, Manifest
-from competition.storage.reading import read_manifest
 from features.runtime import cache
 from features.runtime.errors import UserError
 
 LOCK = ".mcscript-lock"  # in the folder, since two runs need share nothing else
-DRAFT = ".mcscript-draft"
+STAGING = ".mcscript-draft"
 
 
 @contextmanager
@@ -33,24 +33,24 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def own_files(folder: Path) -> dict[str, str]:
+def written_files(folder: Path) -> dict[str, str]:
     """By name, the digests of the files that are still as a run wrote them."""
     if not (folder / NAME).exists():
         return {}
-    manifest, found = read_manifest(folder), {}
+    manifest, unchanged = read_manifest(folder), {}
     for name, listed in [*manifest.files.items(), *(manifest.replacing or {}).items()]:
         if (folder / name).is_file():
             digest = cache.file_digest(folder / name)
             if listed in (digest, None):
-                found[name] = digest
-    return found
+                unchanged[name] = digest
+    return unchanged
 
 
-def refuse_others(folder: Path, names: Iterable[str], own: Collection[str]) -> None:
+def refuse_users_files(folder: Path, names: Iterable[str], written: Collection[str]) -> None:
     """Refuse if one of the names is taken by a file that is not ours."""
     for name in names:
         path = folder / name
-        if name not in own and (path.exists() or path.is_symlink() or path.parent.is_file()):
+        if name not in written and (path.exists() or path.is_symlink() or path.parent.is_file()):
             raise UserError(
                 f"{path} is in the way, and is not as a run wrote it; "
                 "move it or choose another --out"
@@ -58,44 +58,65 @@ def refuse_others(folder: Path, names: Iterable[str], own: Collection[str]) -> N
 
 
 @contextmanager
-def drafting(folder: Path) -> Iterator[Path]:
-    """An empty folder to write aside in. Only the holder of the lock may ask."""
-    draft = folder / DRAFT
-    shutil.rmtree(draft, ignore_errors=True)  # left by a kill
-    (draft / "stored").mkdir(parents=True)
+def staging(folder: Path) -> Iterator[Path]:
+    """An empty folder in which to write the new files first. The caller must hold the lock."""
+    staged = folder / STAGING
+    shutil.rmtree(staged, ignore_errors=True)  # left by a kill
+    (staged / "stored").mkdir(parents=True)
     try:
-        yield draft
+        yield staged
     finally:
-        shutil.rmtree(draft)
+        shutil.rmtree(staged)
 
 
-def digests(draft: Path) -> dict[str, str | None]:
-    paths = sorted(filter(Path.is_file, draft.rglob("*")))
-    return {path.relative_to(draft).as_posix(): cache.file_digest(path) for path in paths}
+def digests(staged: Path) -> dict[str, str | None]:
+    paths = sorted(filter(Path.is_file, staged.rglob("*")))
+    return {path.relative_to(staged).as_posix(): cache.file_digest(path) for path in paths}
 
 
-def replace_run(folder: Path, draft: Path, manifest: Manifest) -> None:
+def replace_run(folder: Path, staged: Path, manifest: Manifest) -> None:
     """Readers refuse the folder meanwhile, and it never holds files of both runs."""
-    own = own_files(folder)
-    refuse_others(folder, manifest.files, own)
-    _write(folder, draft, manifest.model_copy(update={"replacing": own}))
-    for name in own:
-        (folder / name).unlink()
+    written = written_files(folder)
+    refuse_users_files(folder, manifest.files, written)
+    old_manifest = (folder / NAME).read_text(encoding="utf-8") if written else ""
+    _write(folder, staged, manifest.model_copy(update={"replacing": written}).to_json())
+    try:
+        _move_aside(folder, written, staged / ".old")
+    except UserError:
+        _write(folder, staged, old_manifest)
+        raise
     (folder / "stored").mkdir(exist_ok=True)
     for name in manifest.files:
-        (draft / name).replace(folder / name)
-    _write(folder, draft, manifest)
+        (staged / name).replace(folder / name)
+    _write(folder, staged, manifest.to_json())
 
 
-def add_to_run(folder: Path, draft: Path) -> None:
+def _move_aside(folder: Path, names: Iterable[str], aside: Path) -> None:
+    """Move all of the files or none. Windows cannot move one that a program has open."""
+    (aside / "stored").mkdir(parents=True)
+    moved: list[str] = []
+    for name in names:
+        try:
+            (folder / name).replace(aside / name)
+        except PermissionError as error:
+            for earlier in moved:
+                (aside / earlier).replace(folder / earlier)
+            raise UserError(
+                f"{folder / name} is open in another program or cannot be changed; "
+                "close it and run again (finished work is kept)"
+            ) from error
+        moved.append(name)
+
+
+def add_to_run(folder: Path, staged: Path) -> None:
     """Add files that no reader needs to the run just saved, which stays readable throughout."""
-    manifest, added = read_manifest(folder), digests(draft)
-    refuse_others(folder, added, own=())
-    _write(folder, draft, manifest.model_copy(update={"files": manifest.files | added}))
+    manifest, added = read_manifest(folder), digests(staged)
+    refuse_users_files(folder, added, written=())
+    _write(folder, staged, manifest.model_copy(update={"files": manifest.files | added}).to_json())
     for name in added:
-        (draft / name).replace(folder / name)
+        (staged / name).replace(folder / name)
 
 
-def _write(folder: Path, draft: Path, manifest: Manifest) -> None:
-    (draft / NAME).write_text(manifest.to_json(), encoding="utf-8")
-    (draft / NAME).replace(folder / NAME)
+def _write(folder: Path, staged: Path, content: str) -> None:
+    (staged / NAME).write_text(content, encoding="utf-8")
+    (staged / NAME).replace(folder / NAME)

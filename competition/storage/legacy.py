@@ -7,12 +7,15 @@ import csv
 import itertools
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from competition.data.splits import passage_hash
+from competition.run import Run
 from competition.storage.manifest import Entry, Fit, Manifest, Split
 from features.records import Answer, Passage, Question, questions_of
 from features.runtime.errors import UserError
@@ -260,6 +263,21 @@ def votes(
     if any(member.label not in stored["labels"] for member in manifest.members):
         raise ValueError(f"{split}.npz holds the probabilities of other members")
     return arrays
+
+
+def completed(run: Run) -> Run:
+    """A run of format 1 or 2 with what format 3 added, as far as its questions tell."""
+    splits = run.predictions.values()
+    members = {member.label for member in run.fitted}
+    others = [label for split in splits for label in split.by_system if label not in members]
+    widths = [len(q.answers) for split in splits for _, q in questions_of(split.passages)]
+    train = run.predictions["oof"].passages if "oof" in run.predictions and run.fitted else ()
+    return replace(
+        run,
+        outside=dict.fromkeys(others, 1.0) | dict(run.outside),  # format 1 weighed them all as 1
+        classes=range(max(widths, default=2)),
+        trained_on=frozenset(map(passage_hash, train)),
+    )
 
 
 def weights(format: int, folder: Path, member: Entry, stored: list[Weights]) -> list[Weights]:

@@ -1,4 +1,4 @@
-"""run.json: what a run is, and which files are its own."""
+"""run.json: what a run is, and which files it wrote. See `Run` for the fields' meaning."""
 
 import hashlib
 import json
@@ -8,14 +8,16 @@ from pydantic import BaseModel, Field
 
 from competition.run import Settings
 
-FORMAT = 2
+FORMAT = 3
 NAME = "run.json"
+SHARED_ARRAYS = "stored/shared.npz"  # those that several fits have in common
 FileName = Annotated[str, Field(pattern=r"^(stored/)?[^./\\:][^/\\:]*$")]  # never leaves the folder
 
 
 class Fit(BaseModel):
     file: FileName
     seconds: float
+    shared: dict[str, str] = {}  # by their names in the weights, arrays that lie in `SHARED_ARRAYS`
 
 
 class Entry(BaseModel):
@@ -41,6 +43,10 @@ class Manifest(BaseModel):
     sample_submission: FileName | None = None
     left_out: list[str] = []
     outside: dict[str, float] = {}
+    leaks: dict[str, FileName] = {}
+    trained_on: FileName | None = None
+    classes: list[int | str] = []
+    first_label: int | None = None
     files: dict[FileName, str | None]  # with their SHA-256, which format 1 did not keep
     replacing: dict[FileName, str] | None = None  # while saving: the files of the run before
 

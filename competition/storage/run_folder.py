@@ -1,11 +1,14 @@
-"""What a run leaves on disk, and reading it back."""
+"""Claiming a run folder, writing a run into it, and loading one whose members can predict."""
 
+import hashlib
 import importlib.metadata
 import json
+import os
 import platform
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,55 +16,74 @@ from typing import Any
 
 import numpy as np
 
-from competition import members
-from competition.members import Member
-from competition.run import Described, Predictions, Run, Settings
+from competition.members import ModelChoice, find_model, with_settings
+from competition.run import Member, Predictions, Run, Settings
 from competition.scoring import submission
 from competition.scoring.sample_submission import Template
-from competition.storage import atomic_save
-from competition.storage.manifest import NAME, Entry, Fit, Manifest, Split
-from competition.storage.reading import QUESTIONS, StoredRun, read_manifest
-from competition.training.catalogue import Choice
-from competition.training.jobs import Fitted
+from competition.storage import atomic_save, legacy
+from competition.storage.loading import PASSAGES_JSON, load_run, read_manifest
+from competition.storage.manifest import NAME, SHARED_ARRAYS, Entry, Fit, Manifest, Split
+from features.records import Passage
 from features.runtime import cache
 from features.runtime.errors import UserError
+from models import MODELS
 from models.contract import Model
 
-LIBRARIES = ("numpy", "scikit-learn", "spacy", "torch", "keras")
+LIBRARIES = ("numpy", "scikit-learn", "spacy", "torch", "keras")  # recorded if they are installed
+MIN_SHARED_BYTES = 2**14  # a smaller array is stored again with each fit that has it
+
+
+def load_trained(folder: Path, models: Sequence[ModelChoice] = ()) -> Run:
+    """The run with members that can predict. The user's own `models` must be named again."""
+    run = load_run(folder)
+    if not run.fitted:
+        raise UserError(
+            f"{folder} holds only predictions; name a run of submit or cv, or a blend of such runs"
+        )
+    known = MODELS | dict(map(find_model, models))
+
+    def with_model(member: Member) -> Member:
+        model = known.get(member.name) or member.model  # which explains how to name it
+        settings = legacy.implied_settings(1, model) | dict(member.settings)
+        return member.with_model(with_settings(member.name, model, settings))
+
+    return replace(run, fitted={with_model(member): fits for member, fits in run.fitted.items()})
 
 
 @contextmanager
 def claim(
-    out: Path | None, settings: Settings, overwrite: bool, inputs: Iterable[str | Path | None] = ()
+    out: str | Path | None, settings: Settings, overwrite: bool, inputs: Iterable[object] = ()
 ) -> Iterator[Path]:
-    """The folder to write to, held against other runs.
+    """The folder to write to, locked against other runs.
 
-    Refuses to replace different results unasked, and ever to replace the user's files or `inputs`.
+    It refuses to replace a different run without `overwrite`. It always refuses to replace the
+    user's files, or any of the `inputs` that is a path.
     """
-    folder = out or Path("runs") / f"{settings['command']}-{cache.digest(settings)[:8]}"
+    default = Path("runs") / f"{settings['command']}-{cache.digest(settings)[:8]}"
+    folder = Path(out) if out else default
     with atomic_save.locked(folder):
-        own = atomic_save.own_files(folder)
-        replaced = {(folder / name).resolve() for name in [NAME, *own]}
-        for file in filter(None, inputs):
-            if Path(file).resolve() in replaced:
+        written = atomic_save.written_files(folder)
+        replaced = {(folder / name).resolve() for name in [NAME, *written]}
+        for file in inputs:
+            if isinstance(file, str | os.PathLike) and Path(file).resolve() in replaced:
                 raise UserError(f"this run would replace its input {file}; choose another --out")
-        if not overwrite and (changed := _changed(folder, settings)):
+        if not overwrite and (changed := _changed_settings(folder, settings)):
             raise UserError(
                 f"{folder} holds a run with other settings ({', '.join(changed)}); "
                 "choose another --out or pass --overwrite"
             )
-        atomic_save.refuse_others(folder, _expected(settings), own)
+        atomic_save.refuse_users_files(folder, _expected_files(settings), written)
         yield folder
 
 
-def _changed(folder: Path, settings: Settings) -> list[str]:
+def _changed_settings(folder: Path, settings: Settings) -> list[str]:
     if not (folder / NAME).exists():
         return []
     before, now = read_manifest(folder).settings, json.loads(json.dumps(settings))
     return [name for name, value in now.items() if before.get(name) != value]
 
 
-def _expected(settings: Settings) -> Iterator[str]:
+def _expected_files(settings: Settings) -> Iterator[str]:
     """The files that can be foreseen, so that a clash shows before the training."""
     yield from ("metrics.json", "report.html")
     if settings.get("test"):
@@ -70,87 +92,122 @@ def _expected(settings: Settings) -> Iterator[str]:
         yield "oof.csv"
 
 
-def save(
-    folder: Path, run: Run, template: Template | None = None, with_members: bool = True
-) -> None:
+def save(folder: Path, run: Run, template: Template | None = None) -> None:
     """Put the run in a claimed folder, in place of any that is there."""
-    if not with_members:
-        run = replace(run, fitted={}, sources={}, outside=run.weights)
-    with atomic_save.drafting(folder) as draft:
+    # Only a user's model reads a table's other columns, which may be private.
+    with_columns = any(member.name not in MODELS for member in run.fitted)
+    with atomic_save.staging(folder) as staged:
+
+        def save_passages(name: str, passages: Sequence[Passage]) -> str:
+            columns = {"__all__": {"questions": {"__all__": {"columns"}}}}
+            content = PASSAGES_JSON.dump_json(
+                list(passages), exclude=None if with_columns else columns, exclude_defaults=True
+            )
+            (staged / name).write_bytes(content)
+            return name
+
         if test := run.predictions.get("test"):
-            submission.write(draft, test.passages, test.ensemble)
+            submission.write(staged, test.passages, test.ensemble)
             if template:
-                template.write(draft / "submission.csv", test.ensemble)
+                template.write(staged / "submission.csv", test.ensemble)
+        if oof := run.predictions.get("oof"):
+            folds = {} if oof.folds is None else {"fold": oof.folds}
+            submission.write_probabilities(staged / "oof.csv", oof.passages, oof.ensemble, **folds)
+        if run.leaks:
+            _list_leaks(staged / "left_out.csv", run.leaks)
+
         manifest = Manifest(
             settings=run.settings,
-            versions={"python": platform.python_version()}
-            | {name: importlib.metadata.version(name) for name in LIBRARIES},
-            splits={name: _save_outcome(draft, name, o) for name, o in run.predictions.items()},
-            members=[
-                _save_member(draft, n, *fitted) for n, fitted in enumerate(run.fitted.items())
-            ],
-            # New questions bring new words to look up.
-            sources={kind: _save_copy(draft, kind, path) for kind, path in run.sources.items()},
-            sample_submission=_save_copy(draft, "sample", template.file) if template else None,
+            versions=_library_versions(),
+            splits={
+                name: Split(
+                    questions=save_passages(f"stored/{name}.json", predictions.passages),
+                    votes=_save_probabilities(staged, f"stored/{name}.npz", predictions),
+                )
+                for name, predictions in run.predictions.items()
+            },
+            members=_save_members(staged, run),
+            # New questions bring new words, which are looked up in these files.
+            sources={layer: _save_copy(staged, layer, path) for layer, path in run.sources.items()},
+            sample_submission=_save_copy(staged, "sample", template.file) if template else None,
             left_out=list(run.left_out),
             outside=dict(run.outside),
-            files=atomic_save.digests(draft),
+            leaks={
+                name: save_passages(f"stored/left-out-{name}.json", passages)
+                for name, passages in run.leaks.items()
+            },
+            trained_on=_save_hashes(staged, run.trained_on),
+            classes=list(run.classes),
+            first_label=run.first_label,
+            files=atomic_save.digests(staged),
         )
-        atomic_save.replace_run(folder, draft, manifest)
+        atomic_save.replace_run(folder, staged, manifest)
 
 
-def _save_outcome(draft: Path, name: str, outcome: Predictions) -> Split:
-    split = Split(questions=f"stored/{name}.json", votes=f"stored/{name}.npz")
-    (draft / split.questions).write_bytes(QUESTIONS.dump_json(list(outcome.passages)))
+def _library_versions() -> dict[str, str]:
+    installed = (importlib.metadata.distributions(name=name) for name in LIBRARIES)
+    versions = {name: d.version for name, matches in zip(LIBRARIES, installed) for d in matches}
+    return {"python": platform.python_version(), **versions}
+
+
+def _list_leaks(path: Path, leaks: Mapping[str, Sequence[Passage]]) -> None:
+    lines = ["data,passage_id,questions\n"]  # ids hold no comma or quote, and are no formulas
+    for name, passages in leaks.items():
+        lines += [f"{name},{passage.id},{len(passage.questions)}\n" for passage in passages]
+    path.write_bytes("".join(lines).encode())
+
+
+def _save_probabilities(staged: Path, name: str, predictions: Predictions) -> str:
     arrays: dict[str, Any] = {
-        "labels": list(outcome.by_system),
-        "probabilities": [*outcome.by_system.values(), outcome.ensemble],
-        "groups": list(outcome.ablations),
-        "ablations": list(outcome.ablations.values()),
+        "labels": list(predictions.by_system),
+        "probabilities": [*predictions.by_system.values(), predictions.ensemble],
+        "groups": list(predictions.ablations),
+        "ablations": list(predictions.ablations.values()),
     }
-    if outcome.folds is not None:
-        arrays["folds"] = outcome.folds
-        submission.write_probabilities(
-            draft / "oof.csv", outcome.passages, outcome.ensemble, fold=outcome.folds
-        )
-    np.savez(draft / split.votes, **arrays)
-    return split
-
-
-def _save_member(
-    draft: Path, number: int, member: Member | Described, fits: Sequence[Fitted]
-) -> Entry:
-    entry = Entry(label=member.label, description=member.describe(), fits=[])
-    for fold, fitted in enumerate(fits):
-        name = _stored(f"member-{number}-{member.name[-40:]}-fold-{fold}.npz")
-        Model.save(fitted.weights, draft / name)
-        entry.fits.append(Fit(file=name, seconds=fitted.seconds))
-    return entry
-
-
-def _save_copy(draft: Path, kind: str, path: Path) -> str:
-    name = _stored(kind + path.suffix)
-    shutil.copyfile(path, draft / name)
+    if predictions.folds is not None:
+        arrays["folds"] = predictions.folds
+    np.savez(staged / name, **arrays)
     return name
 
 
-def _stored(name: str) -> str:
-    """A place in the folder that every file system can spell."""
+def _save_hashes(staged: Path, hashes: frozenset[int]) -> str | None:
+    if not hashes:
+        return None
+    np.savez(staged / (name := "stored/trained-on.npz"), hashes=np.array(sorted(hashes), np.int64))
+    return name
+
+
+def _save_members(staged: Path, run: Run) -> list[Entry]:
+    """A file for each fit. Arrays that several fits have, such as a neighbour index, go in one."""
+    arrays = [a for fits in run.fitted.values() for fit in fits for a in fit.weights.values()]
+    digests = {id(a): _array_digest(a) for a in arrays if a.nbytes >= MIN_SHARED_BYTES}
+    counts = Counter(digests[id(array)] for array in arrays if id(array) in digests)
+    shared_key = {identity: digest for identity, digest in digests.items() if counts[digest] > 1}
+    if shared_key:
+        shared = {shared_key[id(array)]: array for array in arrays if id(array) in shared_key}
+        Model.save(shared, staged / SHARED_ARRAYS)
+
+    entries = []
+    for number, (member, fits) in enumerate(run.fitted.items()):
+        entries.append(Entry(label=member.label, description=member.describe(), fits=[]))
+        for fold, (weights, seconds) in enumerate(fits):
+            file = _portable_name(f"member-{number}-{member.name[-40:]}-fold-{fold}.npz")
+            keys = {name: shared_key[id(a)] for name, a in weights.items() if id(a) in shared_key}
+            Model.save({name: a for name, a in weights.items() if name not in keys}, staged / file)
+            entries[-1].fits.append(Fit(file=file, seconds=seconds, shared=keys))
+    return entries
+
+
+def _array_digest(array: np.ndarray) -> str:
+    return cache.digest(array.dtype.str, array.shape, hashlib.sha256(array.tobytes()).hexdigest())
+
+
+def _save_copy(staged: Path, role: str, path: Path) -> str:
+    name = _portable_name(role + path.suffix)
+    shutil.copyfile(path, staged / name)
+    return name
+
+
+def _portable_name(name: str) -> str:
+    """A path in the folder that every file system can spell."""
     return "stored/" + re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
-
-
-def load(folder: Path) -> Run[Described]:
-    """The whole run. It imports no model of the user's, so its members cannot be asked."""
-    return StoredRun(folder).whole()
-
-
-def load_trained(folder: Path, models: Sequence[Choice] = ()) -> Run[Member]:
-    """The run with members that can be asked. The user's own `models` must be named again."""
-    run = load(folder)
-    if not run.fitted:
-        raise UserError(
-            f"{folder} holds only predictions; name a run of submit or cv, "
-            "or a blend whose parts can all predict"
-        )
-    fitted = {members.restore(m.describe(), models): fits for m, fits in run.fitted.items()}
-    return Run(run.settings, run.predictions, fitted, run.sources, run.left_out, run.outside)

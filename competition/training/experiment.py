@@ -1,168 +1,196 @@
-"""Members meet the data: what they train on, what they answer, and the run that comes of it."""
+"""Train members on each fold, and collect their predictions into a run."""
 
 import functools
-import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TypeVar
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from competition.data import splits
-from competition.members import Member, closing_ranks
-from competition.run import Predictions, Run, Settings
-from competition.scoring.metrics import QuestionIndex
-from competition.training import blending
-from competition.training.engine import Engine
-from competition.training.hiding import hidden
-from competition.training.jobs import Job, Part, Result, as_target
-from competition.training.keys import fingerprint
-from features.featurise import SOURCE_KINDS, source_key
-from features.records import Passage
+from competition.data.splits import Splits, hide_text
+from competition.members import share_weights, total_weights
+from competition.run import Member, Predictions, Run, Settings, join_outputs, weighted_mean
+from competition.scoring import sample_submission
+from competition.training import outside
+from competition.training.outside import OutsideSystem
+from competition.training.tasks import FitResult, Split, code_digest
+from competition.training.trainer import Trainer
+from features.featurise import SOURCE_LAYERS, source_digest
+from features.records import Passage, questions_of
 from features.runtime import cache
 from features.runtime.errors import UserError
 
-K = TypeVar("K")
-Results = Mapping[Member, Sequence[Result]]  # one for each fold
-WRITING_SHARE, WRITING_SECONDS = 0.05, 120  # a time limit keeps the smaller free for the files
-
-
-def deadline(time_limit: float | None) -> float | None:
-    """When training must be over, by `time.monotonic`, if the limit counts from now."""
-    if time_limit is None:
-        return None
-    if not time_limit > 0:
-        raise UserError(f"--time-limit {time_limit}: give a number of seconds above 0")
-    return time.monotonic() + time_limit - min(WRITING_SHARE * time_limit, WRITING_SECONDS)
+NOTHING_FINISHES = (
+    "--time-limit: not even one member can finish in time; "
+    "raise it, or choose a quicker model (finished work is kept)"
+)
 
 
 @dataclass
 class Experiment:
     """Everything about a run but its members, so that a search can try many on the same data."""
 
-    engine: Engine
-    data: splits.Splits
-    folds: int = 0  # none: train on everything
+    trainer: Trainer
+    data: Splits
+    folds: np.ndarray | None = None  # [training questions]; None to train on all of them
     seed: int = 0
     hide: str | None = None
-    deadline: float | None = None
-    blend: Sequence[str | Path] = ()  # outside systems' probabilities for test
+    deadline: float = math.inf  # a time of `time.monotonic`
+    outside_systems: Sequence[OutsideSystem] = ()
+    seen: Mapping[str, int] = field(default_factory=dict)  # by split, its passages trained on
+    can_pretrain: bool = True  # False if the pretraining data could not be read in time
 
-    def __post_init__(self) -> None:
-        self._outside = blending.outside_votes(self.blend, self.data.test)
-        self._fold_of = splits.folds(self.data.train, self.folds) if self.folds else None
-        self._pretrain = Part("the pretraining data", hidden(self.data.pretrain, self.hide))
+    def run(
+        self,
+        ensembles: Sequence[Sequence[Member]],
+        more_splits: Mapping[str, Sequence[Passage]] | None = None,
+        by_epoch: bool = False,
+    ) -> list[Run | None]:
+        """Train the members of all the ensembles side by side. Every command trains through here.
+
+        An ensemble's run is None if none of its members finished within the time limit.
+        """
+        held_out = {**(more_splits or {}), **self.data.held_out}
+        targets = [self._target(name, passages) for name, passages in held_out.items()]
+        pretrain = None
+        if self.data.pretrain:
+            pretrain = Split("the pretraining data", hide_text(self.data.pretrain, self.hide))
+        tasks = {
+            member: [
+                self.trainer.task(member, train, [*oof, *targets], pretrain, by_epoch)
+                for train, oof in self._training_splits
+            ]
+            for members in ensembles
+            for member in members
+            if self.can_pretrain or not member.model.pretraining()
+        }
+        done = self.trainer.run(list(tasks.values()), self.deadline)
+        results = {
+            member: [done[task] for task in group]
+            for member, group in tasks.items()
+            if all(task in done for task in group)
+        }
+        if not results:
+            raise UserError(NOTHING_FINISHES)
+        return [self._collect(members, results, held_out) for members in ensembles]
 
     def settings(self, members: Sequence[Member]) -> Settings:
-        """All that decides these members' run."""
+        """Everything that decides the run of these members."""
         return {
-            "command": "cv" if self.folds else "submit",
-            "folds": self.folds,
+            "command": "submit" if self.folds is None else "cv",
+            "folds": self._fold_count,
             "seed": int(self.seed),
             "members": [member.describe() for member in members],
-            "code": cache.digest([fingerprint(member.model) for member in members]),
+            "code": cache.digest([code_digest(member.model) for member in members]),
             "hide": self.hide,
-            **self._digests,
-            **({} if self.deadline is None else {"time_limited": True}),
+            **self._data_digests,
+            **({"seen": dict(self.seen)} if self.seen else {}),
+            **({"time_limited": True} if self.deadline < math.inf else {}),
         }
 
-    def run(self, lineups: Mapping[K, Sequence[Member]]) -> dict[K, Run]:
-        """Each line-up's run, unless the deadline left it nobody. All share the cores at once."""
-        jobs = {
-            member: [Job(member, train, targets, self._pretrain) for train, targets in self._rounds]
-            for members in lineups.values()
-            for member in members
-        }
-        results = self.engine.run(jobs, self.deadline)
-        return {
-            name: self._conclude(members, results)
-            for name, members in lineups.items()
-            if any(member in results for member in members)
-        }
+    @property
+    def _fold_count(self) -> int:
+        return 0 if self.folds is None else int(self.folds.max()) + 1
 
     @functools.cached_property
-    def _digests(self) -> Settings:
+    def _data_digests(self) -> Settings:
         data, test = self.data, [passage.unlabelled() for passage in self.data.test]
         parts = {"train": data.train, "dev": data.dev, "test": test, "pretrain": data.pretrain}
         return {
             **{name: cache.digest(part) if part else None for name, part in parts.items()},
-            **{kind: source_key(self.engine.sources, kind) for kind in SOURCE_KINDS},
-            "blend": [cache.file_digest(Path(file)) for file in self.blend],
+            "split_into_folds": None if self.folds is None else cache.digest(self.folds.tolist()),
+            **{layer: source_digest(self.trainer.sources, layer) for layer in SOURCE_LAYERS},
+            "blend": [cache.digest(s.probabilities.tolist()) for s in self.outside_systems],
         }
 
-    @property
-    def _held_out(self) -> dict[str, list[Passage]]:
-        return {name: p for name, p in [("dev", self.data.dev), ("test", self.data.test)] if p}
+    def _target(self, name: str, passages: Sequence[Passage]) -> Split:
+        unlabelled = [passage.unlabelled() for passage in hide_text(passages, self.hide)]
+        return Split(name, unlabelled, ablate=name == "dev")
 
     @functools.cached_property
-    def _rounds(self) -> list[tuple[Part, list[Part]]]:
-        """For each fold, what a member trains on and what it then answers."""
-        train = hidden(self.data.train, self.hide)
-        targets = [
-            as_target(name, hidden(passages, self.hide), ablate=name == "dev")
-            for name, passages in self._held_out.items()
-        ]
-        if self._fold_of is None:
-            return [(Part("train", train), targets)]
-        rounds = []
-        for fold in range(self.folds):
-            seen = Part(f"all but fold {fold}", train, _positions(self._fold_of != fold))
-            unseen = Part("oof", train, _positions(self._fold_of == fold), ablate=True)
-            rounds.append((seen, [unseen, *targets]))
-        return rounds
+    def _training_splits(self) -> list[tuple[Split, list[Split]]]:
+        """For each fold: what a member trains on and, in a list, the part that it holds out."""
+        train = hide_text(self.data.train, self.hide)
+        if self.folds is None:
+            return [(Split("train", train), [])]
+        train, fold_of_passage = _divided_by_fold(train, self.folds)
+        pairs = []
+        for fold in range(self._fold_count):
+            others = tuple(np.flatnonzero(fold_of_passage != fold).tolist())
+            held_out = tuple(np.flatnonzero(fold_of_passage == fold).tolist())
+            oof = Split("oof", train, held_out, ablate=True)
+            pairs.append((Split(f"all but fold {fold}", train, others), [oof]))
+        return pairs
 
-    def _conclude(self, members: Sequence[Member], everyone: Results) -> Run:
-        present = [member for member in members if member in everyone]
-        results = {new: everyone[old] for old, new in closing_ranks(members, present).items()}
-        outcomes = {}
-        if self._fold_of is not None:
-            outcomes["oof"] = _out_of_fold(self.data.train, self._fold_of, results)
-        for name, passages in self._held_out.items():
-            outcomes[name] = _outcome(name, passages, results, _mean)
-        fitted = {member: [result.fitted for result in folds] for member, folds in results.items()}
-        left_out = [member.label for member in members if member not in present]
-        run = Run(self.settings(members), outcomes, fitted, self.engine.sources, left_out)
-        return blending.joined_by(self._outside, run)
+    def _collect(
+        self,
+        members: Sequence[Member],
+        all_results: Mapping[Member, Sequence[FitResult]],
+        held_out: Mapping[str, Sequence[Passage]],
+    ) -> Run | None:
+        finished = [member for member in members if member in all_results]
+        if not finished:
+            return None
+        reweighted = finished
+        if len(finished) < len(members):  # a model keeps its total weight, whichever seeds finish
+            reweighted = share_weights(finished, total_weights(members))
+        results = {new: all_results[old] for old, new in zip(finished, reweighted)}
 
+        predictions = {}
+        if self.folds is not None:
+            predictions["oof"] = _out_of_fold(self.data.train, self.folds, results)
+        for name, passages in held_out.items():
+            outputs = {
+                member: weighted_mean([fold.outputs[name] for fold in by_fold])
+                for member, by_fold in results.items()
+            }
+            predictions[name] = Predictions.of_members(passages, outputs)
 
-def training_seconds(run: Run) -> float:
-    return sum(fit.seconds for fits in run.fitted.values() for fit in fits)
-
-
-def _positions(chosen: np.ndarray) -> tuple[int, ...]:
-    return tuple(np.flatnonzero(chosen).tolist())
-
-
-def _mean(by_fold: Sequence[np.ndarray]) -> np.ndarray:
-    return np.mean(by_fold, axis=0)
-
-
-def _out_of_fold(train: Sequence[Passage], fold_of: np.ndarray, results: Results) -> Predictions:
-    index = QuestionIndex(train)
-    folds = fold_of[index.passages][index.questions]  # [answers]
-
-    def stitch(by_fold: Sequence[np.ndarray]) -> np.ndarray:
-        whole = np.zeros(len(folds))
-        for fold, probabilities in enumerate(by_fold):
-            whole[folds == fold] = probabilities
-        return whole
-
-    return replace(_outcome("oof", train, results, stitch), folds=folds)
+        data = self.data
+        run = Run(
+            self.settings(members),
+            predictions,
+            {member: [fold.fit for fold in by_fold] for member, by_fold in results.items()},
+            self.trainer.sources,
+            left_out=[member.label for member in members if member not in finished],
+            leaks={name: passages for name, passages in data.leaks.items() if passages},
+            trained_on=frozenset(map(splits.passage_hash, [*data.train, *data.pretrain])),
+            classes=range(max(q.positions[-1] + 1 for _, q in questions_of(data.train))),
+            first_label=sample_submission.first_label(data.train),
+        )
+        return outside.with_systems(run, self.outside_systems)
 
 
-def _outcome(
-    target: str,
-    passages: Sequence[Passage],
-    results: Results,
-    join: Callable[[Sequence[np.ndarray]], np.ndarray],
+def _divided_by_fold(
+    passages: Sequence[Passage], folds: np.ndarray
+) -> tuple[list[Passage], np.ndarray]:
+    """The passages and their folds. One that the user's folds split comes once for each fold."""
+    pieces, piece_folds, fold_iterator = [], [], iter(folds.tolist())
+    for passage in passages:
+        question_folds = [next(fold_iterator) for _ in passage.questions]
+        for fold in dict.fromkeys(question_folds):
+            in_fold = (q for q, its in zip(passage.questions, question_folds) if its == fold)
+            pieces.append(replace(passage, questions=tuple(in_fold)))
+            piece_folds.append(fold)
+    return pieces, np.array(piece_folds)
+
+
+def _out_of_fold(
+    train: Sequence[Passage], folds: np.ndarray, results: Mapping[Member, Sequence[FitResult]]
 ) -> Predictions:
-    """`join` makes one vote of a member's folds."""
-    votes, ablations = {}, {}
-    for member, folds in results.items():
-        votes[member] = join([fold.probabilities[target] for fold in folds])
-        ablations[member] = {
-            group: join([fold.ablations[target][group] for fold in folds])
-            for group in folds[0].ablations.get(target, {})
-        }
-    return blending.outcome(passages, votes, ablations)
+    answer_folds = np.repeat(folds, [len(question.answers) for _, question in questions_of(train)])
+    in_order = partial(_in_original_order, answer_folds)
+    outputs = {
+        member: join_outputs([fold.outputs["oof"] for fold in by_fold], in_order)
+        for member, by_fold in results.items()
+    }
+    return replace(Predictions.of_members(train, outputs), folds=answer_folds)
+
+
+def _in_original_order(answer_folds: np.ndarray, by_fold: Sequence[np.ndarray]) -> np.ndarray:
+    probabilities = np.zeros(len(answer_folds))
+    for fold, held_out in enumerate(by_fold):
+        probabilities[answer_folds == fold] = held_out
+    return probabilities

@@ -1,105 +1,113 @@
-"""Which order runs when, and which are given up for lack of time."""
+"""Which task starts next, and which are cancelled because they cannot finish in time."""
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import suppress
 
-from competition.training.orders import Order, unfinished
-from features.runtime.tasks import Advance, OutOfTime, Pace
+from competition.training.tasks import FitTask
+from features.runtime.tasks import Advance, OutOfTime, TimeEstimate
 
-GLANCE = 0.25  # seconds between looks at the clock
-Group = Sequence[Order]  # of use only if all of it finishes, as a member's folds are
+POLL_SECONDS = 0.25
+
+Group = Sequence[FitTask]  # a member's folds, which are of use only if all of them finish
 
 
-class Schedule:
-    """Without a deadline the longest orders go first, so that all cores finish together.
+def unfinished(tasks: Iterable[FitTask], done: Container[FitTask]) -> list[FitTask]:
+    """The tasks that are not done, each after the pretraining that it waits for."""
+    needed = (step for task in tasks if task not in done for step in (task.pretraining, task))
+    return list(dict.fromkeys(task for task in needed if task and task not in done))
 
-    With one, groups go in the given order, except for those that would not finish.
+
+class Scheduler:
+    """Without a deadline the longest tasks start first, so that all cores finish together.
+
+    With one, groups start in the given order, except for those that would not finish.
     """
 
-    def __init__(self, groups: Sequence[Group], slots: int, deadline: float | None) -> None:
-        self._groups, self._slots = list(groups), slots
-        self._deadline = math.inf if deadline is None else deadline
-        self._paces: dict[Order, Pace] = {}  # of all that have started
-        self._forerunners: dict[object, Pace] = {}  # the first of each sort
-        self._wanted: set[Order] = set()
+    def __init__(
+        self, groups: Sequence[Group], done: Container[FitTask], slots: int, deadline: float
+    ) -> None:
+        self._groups, self._done = list(groups), done
+        self._slots, self._deadline = slots, deadline
+        self._estimates: dict[FitTask, TimeEstimate] = {}  # of every task that has started
+        self._by_model: dict[str, TimeEstimate] = {}  # one task's, to predict its other seeds by
+        self._wanted: set[FitTask] = set()
 
-    def run(self, threads: Executor, do: Callable[[Order, Advance], None]) -> None:
-        """Raises OutOfTime if orders are still running at the deadline."""
+    def run(self, threads: Executor, execute: Callable[[FitTask, Advance], None]) -> None:
+        """`execute` must add its task to `done`. Raises OutOfTime at the deadline."""
         running: set[Future] = set()
         try:
             while time.monotonic() < self._deadline:
-                self._give_up_the_hopeless()
-                while len(running) < self._slots and (order := self._next()):
-                    self._paces[order] = Pace()
-                    self._forerunners.setdefault(order.sort, self._paces[order])
-                    running.add(threads.submit(self._watch, do, order))
+                self._cancel_late_groups()
+                while len(running) < self._slots and (task := self._next_task()):
+                    self._estimates[task] = TimeEstimate()
+                    self._by_model.setdefault(_timing_key(task), self._estimates[task])
+                    running.add(threads.submit(self._execute_timed, execute, task))
                 if not running:
                     return
-                done, running = wait(running, GLANCE, FIRST_COMPLETED)
-                for future in done:
+                finished, running = wait(running, POLL_SECONDS, FIRST_COMPLETED)
+                for future in finished:
                     future.result()
             raise OutOfTime
         finally:
             self._wanted = set()
 
-    def _watch(self, do: Callable[[Order, Advance], None], order: Order) -> None:
+    def _execute_timed(self, execute: Callable[[FitTask, Advance], None], task: FitTask) -> None:
         def advance(share: float) -> None:
-            if order not in self._wanted:
+            if task not in self._wanted:
                 raise OutOfTime
-            self._paces[order].advance(share)
+            self._estimates[task].advance(share)
 
         with suppress(OutOfTime):
-            do(order, advance)
-            self._paces[order].finish()
-            self._forerunners[order.sort] = self._paces[order]
+            execute(task, advance)
+            self._estimates[task].finish()
+            self._by_model[_timing_key(task)] = self._estimates[task]
 
-    def _give_up_the_hopeless(self) -> None:
-        """A group that has not begun stays: a later estimate may let it in."""
+    def _cancel_late_groups(self) -> None:
+        """A group that has not started is kept, since a later estimate may be lower."""
         self._groups = [
             group
             for group in self._groups
-            if self._fits(group) or self._paces.keys().isdisjoint(unfinished(group))
+            if self._can_finish(group) or self._estimates.keys().isdisjoint(self._left(group))
         ]
-        self._wanted = {order for group in self._groups for order in unfinished(group)}
+        self._wanted = {task for group in self._groups for task in self._left(group)}
 
-    def _next(self) -> Order | None:
+    def _next_task(self) -> FitTask | None:
         ready = [
-            order
-            for group in filter(self._fits, self._groups)
-            for order in unfinished(group)
-            if order not in self._paces and (not order.first or order.first.result)
+            task
+            for group in filter(self._can_finish, self._groups)
+            for task in self._left(group)
+            if task not in self._estimates
+            and (task.pretraining is None or task.pretraining in self._done)
         ]
         if self._deadline < math.inf:
             return next(iter(ready), None)
-        return max(ready, key=self._urgency, default=None)
+        return max(ready, key=self._priority, default=None)
 
-    def _urgency(self, order: Order) -> tuple[bool, float, bool]:
-        """One of each sort goes first, networks before others, to learn how long the rest take."""
-        untried = order.sort not in self._forerunners
-        return untried, self._expected(order) or math.inf, order.identity.gpu
+    def _priority(self, task: FitTask) -> tuple[bool, float, bool]:
+        """One task of each model goes first, networks before others, to time the rest by."""
+        is_first = _timing_key(task) not in self._by_model
+        return is_first, self._expected_seconds(task) or math.inf, bool(task.fingerprint.framework)
 
-    def _expected(self, order: Order) -> float | None:
-        forerunner = self._forerunners.get(order.sort)
-        return forerunner.seconds if forerunner else None
+    def _expected_seconds(self, task: FitTask) -> float | None:
+        estimate = self._by_model.get(_timing_key(task))
+        return estimate.total_seconds if estimate else None
 
-    def _fits(self, group: Group) -> bool:
-        left = [
-            self._paces[order].least_left if order in self._paces else self._expected(order) or 0
-            for order in unfinished(group)
+    def _can_finish(self, group: Group) -> bool:
+        seconds = [
+            self._estimates[task].seconds_left
+            if task in self._estimates
+            else self._expected_seconds(task) or 0
+            for task in self._left(group)
         ]
-        return time.monotonic() + max([*left, sum(left) / self._slots]) <= self._deadline
+        return time.monotonic() + max([*seconds, sum(seconds) / self._slots]) <= self._deadline
+
+    def _left(self, group: Group) -> list[FitTask]:
+        return unfinished(group, self._done)
 
 
-def until(deadline: float | None) -> Advance:
-    """Follows one piece of work, and calls it off once it plainly cannot finish in time."""
-    pace = Pace()
-
-    def advance(share: float) -> None:
-        pace.advance(share)
-        if deadline is not None and time.monotonic() + pace.least_left > deadline:
-            raise OutOfTime
-
-    return advance
+def _timing_key(task: FitTask) -> str:
+    """Tasks with equal keys take about equally long. Pretraining is a task without targets."""
+    return f"{task.fingerprint.key} {len(task.targets)}"

@@ -19,7 +19,7 @@ from features.runtime import cache
 from features.runtime.errors import UserError
 
 OURS = ("competition", "features", "models", "mcscript")
-# What changes no result.
+# Modules whose code changes no result.
 PLUMBING = ("features.runtime", "features.downloads", "cloudpickle", "pydantic", "smart_open")
 # Finding out which distributions are behind an import takes a second, so ours are spelled out.
 DISTRIBUTIONS = {
@@ -43,6 +43,7 @@ class Code:
 
     modules: Mapping[str, Module]
     in_memory: str = ""  # a digest of values, and of code that has no file to go by
+    named_files: frozenset[str] = frozenset()  # existing files whose paths are among those values
 
     @property
     def key(self) -> str:
@@ -56,9 +57,9 @@ class Code:
         )
 
     def __or__(self, other: "Code") -> "Code":
-        return Code(
-            {**other.modules, **self.modules}, cache.digest(self.in_memory, other.in_memory)
-        )
+        in_memory = cache.digest(self.in_memory, other.in_memory)
+        named_files = self.named_files | other.named_files
+        return Code({**other.modules, **self.modules}, in_memory, named_files)
 
     def check(self) -> None:
         """Call before storing a worker's result: it may have imported a file after an edit."""

@@ -1,7 +1,7 @@
-"""Objects that bring their own code, as a model from a notebook or a user's file does.
+"""Pickling and hashing of objects whose code is in a notebook or in a user's single file.
 
 Such code is taken from memory, both to send it and to make its key, so the two always agree.
-Code in a package goes by name: the worker imports it, and the key comes from its files.
+Code in a package is pickled by name: the worker imports it, and the key comes from its files.
 """
 
 import dis
@@ -11,6 +11,7 @@ import io
 import linecache
 import marshal
 import operator
+import os
 import pickle
 import sys
 import threading
@@ -30,14 +31,24 @@ Memoised = type(functools.cache(len))
 _registry = threading.Lock()  # cloudpickle has one list of modules to pickle by value
 
 
+def _new_lock() -> None:
+    """A forked child would wait for ever for a lock that another thread of its parent held."""
+    global _registry
+    _registry = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):  # Windows cannot fork
+    os.register_at_fork(after_in_child=_new_lock)
+
+
 def pack(value: object) -> bytes:
     """A pickle that needs neither the user's `__main__` nor their single files to load."""
     with _registry, _refusing_the_unpicklable(), io.BytesIO() as file:
-        packer = _Packer(file)
+        pickler = _ByValuePickler(file)
         try:
-            packer.dump(value)
+            pickler.dump(value)
         finally:
-            for module in packer.registered:
+            for module in pickler.registered:
                 cloudpickle.unregister_pickle_by_value(module)
         return file.getvalue()
 
@@ -45,10 +56,11 @@ def pack(value: object) -> bytes:
 def code_of(*values: object) -> Code:
     """The values with their classes, and the helpers, globals and modules that those use."""
     digest = hashlib.sha256()
-    reader = _Reader(SimpleNamespace(write=digest.update))
+    hasher = _Hasher(SimpleNamespace(write=digest.update))
     with _refusing_the_unpicklable():
-        reader.dump(values)
-    return Code(fingerprint.reached_from(reader.imports).modules, digest.hexdigest())
+        hasher.dump(values)
+    modules = fingerprint.reached_from(hasher.imports).modules
+    return Code(modules, digest.hexdigest(), frozenset(hasher.named_files))
 
 
 @contextmanager
@@ -77,16 +89,16 @@ def _single_file(value: object) -> ModuleType | None:
     return None if fingerprint.is_library(name, Path(file)) or not file.endswith(".py") else module
 
 
-def _goes_by_name(value: FunctionType | type) -> bool:
+def _is_importable(value: FunctionType | type) -> bool:
     if isinstance(value, type) and "__module__" not in vars(value):  # written in C
         return True
     with suppress(KeyError, AttributeError):
-        found = operator.attrgetter(value.__qualname__)(sys.modules[value.__module__])
-        return found is value and not _single_file(value)
+        imported = operator.attrgetter(value.__qualname__)(sys.modules[value.__module__])
+        return imported is value and not _single_file(value)
     return False
 
 
-class _Packer(cloudpickle.Pickler):
+class _ByValuePickler(cloudpickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         self.registered: list[ModuleType] = []
@@ -122,17 +134,20 @@ def _memoise(function: FunctionType, parameters: dict[str, Any]) -> Any:
     return functools.lru_cache(**parameters)(function)
 
 
-class _Reader(cloudpickle.Pickler):
-    """Writes what values mean: no comments, docstrings, line numbers or memory addresses."""
+class _Hasher(cloudpickle.Pickler):
+    """Pickles for a hash: without comments, docstrings, line numbers or memory addresses."""
 
     def __init__(self, file: Any) -> None:
         super().__init__(file)
         self.fast = True  # whether equal strings are one object means nothing
         self.seen: dict[int, tuple[int, object]] = {}
         self.imports: set[str] = set()
+        self.named_files: set[str] = set()
 
     def persistent_id(self, value: Any) -> Any:
         """What to write in the value's place; None for its ordinary pickle."""
+        if isinstance(value, Path | str) and "." in str(value) and os.path.isfile(value):
+            self.named_files.add(str(value))
         if isinstance(value, str | bytes | int | float | tuple | None):
             return None
         if id(value) in self.seen:
@@ -152,7 +167,7 @@ class _Reader(cloudpickle.Pickler):
             case ModuleType():
                 self.imports.add(value.__name__)
                 return value.__name__
-            case FunctionType() | type() if _goes_by_name(value):
+            case FunctionType() | type() if _is_importable(value):
                 self.imports.add(value.__module__)
                 return value.__module__, value.__qualname__
             case type():

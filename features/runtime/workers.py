@@ -13,13 +13,14 @@ import sys
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any, TypeVar, cast
+from typing import IO, TypeVar, cast
 
-from features.runtime import serving
+from features.runtime import worker_process
 from features.runtime.errors import UserError
 from features.runtime.tasks import Advance, Task, unwatched
 
@@ -37,6 +38,9 @@ ONE_THREAD = dict.fromkeys(
     "1",
 )
 NO_GPU = "-1"
+BYTES_PER_WORKER = 2 * 2**30
+MEMBERSHIPS, GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # cgroups 2 and 1
 
 
 def on_gpu(name: str) -> Environment:
@@ -50,46 +54,38 @@ class Worker:
     def __init__(self, environment: Environment | None = None) -> None:
         self.started = time.monotonic()
         self._log = TemporaryFile()  # noqa: SIM115
-        self._kept: object = None
         path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {serving.__name__} import serve; serve()"],
+            [sys.executable, "-P", "-c", f"from {worker_process.__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
             env={**os.environ, **ONE_THREAD, **path, **(environment or {})},
         )
         self._end = weakref.finalize(self, _end, self.process, self._log)
+        _live_workers.add(self)
 
     def close(self) -> None:
         self._end()
 
+    def disown(self) -> None:
+        """In a forked child: leave the process to the parent, and let go of its pipes."""
+        if self._end.detach():
+            _inherited.append(self)  # closing a file whose lock another thread held would hang
+            with open(os.devnull, "r+b") as nothing:
+                for pipe in self.process.stdin, self.process.stdout:
+                    os.dup2(nothing.fileno(), cast(IO[bytes], pipe).fileno(), inheritable=False)
+
     def call(self, task: Task[T], advance: Advance = unwatched) -> T:
         """`task(advance)`. `advance` is called a few times a second at least, and may raise."""
-        return self._request("call", task, advance)
-
-    def keep(self, make: Callable[[], Callable[..., Any]]) -> None:
-        """Have the worker hold on to `make()`, unless it already does."""
-        if make is not self._kept:
-            self._request("keep", make)
-            self._kept = make
-
-    def consult(self, *arguments: object) -> Any:
-        """Call what the worker keeps."""
-        return self._request("consult", arguments)
-
-    def _request(self, verb: str, content: object, advance: Advance = unwatched) -> Any:
-        from features.runtime import (
-            pickling,  # slow to import, and `score` needs neither
-            progress,  # slow to import, and `score` needs neither
-        )
+        from features.runtime import pickling, progress  # slow imports that `score` never needs
 
         requests, replies = cast(list[IO[bytes]], [self.process.stdin, self.process.stdout])
-        parcel = pickling.pack(content)
+        request = pickling.pack(task)
         with self._alive():
-            pickle.dump((verb, parcel), requests, pickle.HIGHEST_PROTOCOL)
+            pickle.dump(request, requests, pickle.HIGHEST_PROTOCOL)
             requests.flush()
-        del parcel
+        del request
         while True:
             with self._alive():
                 reply = pickle.load(replies)
@@ -116,11 +112,24 @@ class Worker:
         self._log.seek(0)
         output = self._log.read().decode(errors="replace")
         raised = self.process.returncode == 1 and "Traceback" in output
-        if raised and not any(sign in output for sign in serving.NO_MEMORY):
+        if raised and not any(sign in output for sign in worker_process.NO_MEMORY):
             return RuntimeError(f"a worker process failed:\n{output}")
         return UserError(
-            f"a worker process was killed, perhaps for lack of memory; {serving.LESS_MEMORY}"
+            f"a worker process was killed, perhaps for lack of memory; {worker_process.LESS_MEMORY}"
         )
+
+
+_live_workers: weakref.WeakSet[Worker] = weakref.WeakSet()
+_inherited: list[Worker] = []
+
+
+def _disown_all() -> None:
+    for worker in list(_live_workers):
+        worker.disown()
+
+
+if hasattr(os, "register_at_fork"):  # Windows cannot fork
+    os.register_at_fork(after_in_child=_disown_all)
 
 
 def _end(process: subprocess.Popen, log: IO[bytes]) -> None:
@@ -138,26 +147,32 @@ def call(task: Task[T], environment: Environment | None = None) -> T:
 
 
 class Pool:
-    """Lends workers to threads. Work of one kind reuses a process, which spares it the imports.
+    """Lends workers to threads. Tasks of one group reuse a process, which saves the imports.
 
-    Idle workers make way once there are `size` in all, and retire after `lifetime` seconds.
+    An idle worker is closed to stay within `size` workers, or once it is `lifetime` seconds old.
     """
 
     def __init__(self, size: float = math.inf, lifetime: float = math.inf) -> None:
         self._size, self._lifetime = size, lifetime
-        self._idle: dict[Worker, object] = {}  # and what each is for
+        self._idle: dict[Worker, object] = {}  # with their group and GPU
         self._busy: set[Worker] = set()
         self._lock = threading.Lock()
         self.closed = False
 
     @contextmanager
-    def worker(self, kind: str, environment: Environment | None = None) -> Iterator[Worker]:
-        purpose = kind, environment
+    def worker(
+        self, group: str, gpu: str = NO_GPU, initializer: Task[None] | None = None
+    ) -> Iterator[Worker]:
+        """Borrow a worker that sees only that GPU. A new one first runs the `initializer`."""
+        purpose = group, gpu
         with self._lock:
-            worker = self._reuse(purpose) or Worker(environment)
+            reused = self._reuse(purpose)
+            worker = reused or Worker(on_gpu(gpu))
             self._busy.add(worker)
         reusable = False
         try:
+            if initializer and not reused:
+                worker.call(initializer)
             yield worker
             reusable = time.monotonic() - worker.started < self._lifetime
         finally:
@@ -170,7 +185,7 @@ class Pool:
 
     def _reuse(self, purpose: object) -> Worker | None:
         if self.closed:
-            raise UserError("the engine was closed while it was at work")
+            raise UserError("the ensemble was closed while it was at work")
         for worker in self._idle:
             if self._idle[worker] == purpose and worker.process.poll() is None:
                 del self._idle[worker]
@@ -191,8 +206,8 @@ class Pool:
         finally:
             threads.shutdown(cancel_futures=True)
 
-    def thin_out(self) -> None:
-        """End all idle workers but one for each purpose."""
+    def close_spare_workers(self) -> None:
+        """End all idle workers but one for each group and GPU."""
         with self._lock:
             purposes: list[object] = []
             for worker, purpose in list(self._idle.items()):
@@ -209,3 +224,23 @@ class Pool:
                 worker.process.kill()  # the thread that borrowed it does the rest
             while self._idle:
                 self._idle.popitem()[0].close()
+
+
+def default_jobs() -> int:
+    """How many workers this machine, or this container, has cores and memory for."""
+    import joblib
+    import psutil
+
+    memory = min([psutil.virtual_memory().available, *_memory_limits()])
+    return max(1, min(joblib.cpu_count(), memory // BYTES_PER_WORKER))
+
+
+def _memory_limits() -> Iterator[int]:
+    """Those of our control group and all above it, as Docker, Kubernetes and Slurm set them."""
+    for line in MEMBERSHIPS.read_text().splitlines() if MEMBERSHIPS.exists() else []:
+        _, controller, path = line.split(":", 2)
+        if controller in LIMIT_FILES:
+            own_group = Path(path.lstrip("/"))
+            for group in own_group, *own_group.parents:
+                with suppress(OSError, ValueError):  # hidden from us, or "max"
+                    yield int((GROUPS / controller / group / LIMIT_FILES[controller]).read_text())

@@ -12,7 +12,7 @@ from conftest import INPUTS, ROOT, metrics, probabilities, rows
 from competition.cli import main
 from competition.data import splits
 from competition.data.splits import SAMPLE
-from competition.members import plan
+from competition.members import build_members
 from competition.scoring import submission
 from features.runtime import cache
 
@@ -50,12 +50,12 @@ def test_test_labels_change_nothing(finished, mcscript, tmp_path, forget_members
 
 
 def test_any_mix_is_a_prefix_of_a_larger_one():
-    large = plan(20)
+    large = build_members(20, [], 0)
     for count in range(1, 20):
-        members = plan(count)
+        members = build_members(count, [], 0)
         assert [(m.model, m.seed) for m in members] == [(m.model, m.seed) for m in large[:count]]
         assert sum(member.weight for member in members) == pytest.approx(count)
-    assert len({member.label for member in large + plan(20, seed=1)}) == 40
+    assert len({member.label for member in large + build_members(20, [], seed=1)}) == 40
 
 
 def test_a_moved_run_predicts_without_its_cache_or_files(mcscript, tmp_path, forget_members):

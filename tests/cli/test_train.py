@@ -8,10 +8,11 @@ import pytest
 from conftest import ROOT, metrics, probabilities, rows
 from own_models import Longest
 
+from competition.comparison.leaderboard import leaderboard
 from competition.data.splits import SAMPLE
-from competition.experiments.standings import leaderboard
-from competition.members import Member, closing_ranks
-from competition.storage import run_folder
+from competition.members import share_weights, total_weights
+from competition.run import Member
+from competition.storage.loading import load_run
 from models import MODELS
 
 TEST = SAMPLE / "test-data.xml"
@@ -51,7 +52,7 @@ def test_a_search_ends_in_the_leaderboard(mcscript, tmp_path):
     printed = mcscript("cv", *on_sample(LONGEST, READER), *grid, "--out", tmp_path)
     assert len(list(tmp_path.iterdir())) == 4
     assert all(folder.name in printed for folder in tmp_path.iterdir())
-    run = run_folder.load(tmp_path / "Longest.strength=-1+Reader.strength=3")
+    run = load_run(tmp_path / "Longest.strength=-1+Reader.strength=3")
     assert [member.describe()["settings"]["strength"] for member in run.fitted] == [-1, 3]
 
 
@@ -79,7 +80,7 @@ def test_a_time_limit_leaves_out_who_cannot_finish(mcscript, refusal, tmp_path):
     limited = ["submit", *on_sample(LONGEST, ENDLESS), "--time-limit", 2]
     assert "Endless/0" in mcscript(*limited, "--out", tmp_path / "limited")
     assert probabilities(tmp_path / "limited") == probabilities(tmp_path / "alone")
-    assert run_folder.load(tmp_path / "limited").left_out == ["Endless/0"]
+    assert load_run(tmp_path / "limited").left_out == ["Endless/0"]
     hopeless = ["submit", *on_sample(ENDLESS), "--time-limit", 1, "--out", tmp_path / "none"]
     assert "--time-limit" in refusal(*hopeless)
 
@@ -91,10 +92,10 @@ def test_the_full_run_replaces_a_limited_one_and_not_the_reverse(mcscript, refus
     assert "--overwrite" in refusal(*full, "--time-limit", 600)
 
 
-def test_a_model_keeps_its_say_when_some_seeds_are_out():
+def test_a_model_keeps_its_weight_when_some_seeds_are_left_out():
     shares = [("a", 0, 0.5), ("b", 0, 2), ("a", 1, 0.5), ("c", 0, 1)]
-    planned = [Member(name, Longest(), seed, weight) for name, seed, weight in shares]
-    weights = [member.weight for member in closing_ranks(planned, planned[:2]).values()]
+    planned = [Member.of(name, Longest(), seed, weight) for name, seed, weight in shares]
+    weights = [member.weight for member in share_weights(planned[:2], total_weights(planned))]
     assert weights == pytest.approx([2 / 3, 4 / 3])
 
 
@@ -106,7 +107,7 @@ def test_a_blend_is_retrained_on_all_the_data_with_its_weights(mcscript, refusal
     again = ["submit", *on_sample(LONGEST), "--retrain", blend, "--train-on-dev", "--out", final]
     mcscript(*again)
     assert probabilities(final) == pytest.approx(probabilities(blend))
-    fitted = run_folder.load(final).fitted
+    fitted = load_run(final).fitted
     assert [fit.weights["passages"] for (fit,) in fitted.values()] == [28 + 6] * 2
     assert "drop --ensemble" in refusal(*again, "--ensemble", 3)
 

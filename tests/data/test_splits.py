@@ -8,8 +8,9 @@ import pytest
 from conftest import INPUTS
 
 from competition.data import splits
+from competition.data.folds import assign_folds
 from competition.data.readers import read
-from features.duplicates import without_duplicates
+from features.duplicates import occurs_in
 from features.runtime.errors import UserError
 
 
@@ -18,8 +19,8 @@ def test_questions_without_a_passage_go_by_their_words():
     (question,) = train[0].questions
     again = replace(question, text=question.text.upper(), answers=question.answers[::-1])
     copy = replace(train[0], id="copy", questions=(again,))
-    assert without_duplicates(train, [copy]) == train[1:]
-    folds = splits.folds([*train, copy], 5)
+    assert occurs_in(train, [copy]).nonzero()[0].tolist() == [0]
+    folds = assign_folds([*train, copy], 5)
     assert folds[0] == folds[-1]
     assert len(set(folds)) == 5
 
@@ -27,14 +28,14 @@ def test_questions_without_a_passage_go_by_their_words():
 def test_one_passage_in_two_files_stays_in_one_fold(sample):
     train = splits.joined([sample["train"], sample["train"]])
     assert len({passage.id for passage in train}) == len(train)
-    first, second = splits.folds(train, 5).reshape(2, -1)
+    first, second = assign_folds(train, 5).reshape(2, -1)
     assert first.tolist() == second.tolist()
 
 
 def test_the_trial_file_leaks(real_data, capsys):
     folder = real_data / "mcscript"
     train = [folder / "train-data.xml", folder / "trial-data.xml"]
-    data = splits.load(data=str(folder), train=train)
+    data = splits.without_training_leaks(splits.load(data=str(folder), train=train))
     assert "Left out 15 training passages" in capsys.readouterr().err
     assert len({passage.id for passage in data.train}) == len(data.train)
 
@@ -47,7 +48,7 @@ def test_training_on_dev_leaves_no_dev_to_score(sample):
 
 def test_pretraining_never_sees_a_passage_that_could_be_held_out():
     with pytest.raises(UserError, match="every pretraining passage"):
-        splits.load(data="sample", pretrain=str(splits.SAMPLE / "train-data.xml"))
+        splits.with_pretraining(splits.load(data="sample"), read(splits.SAMPLE / "train-data.xml"))
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import pytest
 from conftest import ROOT
 
 from competition.data.splits import SAMPLE
-from competition.storage import run_folder
+from competition.storage.loading import load_run
 
 
 def test_a_competitors_week(mcscript, tmp_path, monkeypatch):
@@ -28,10 +28,10 @@ def test_a_competitors_week(mcscript, tmp_path, monkeypatch):
     assert board.table.tolist() == [1] * 6
     assert set(board["lexical.leaves"]) >= {2, 4}
 
-    blend, final = (run_folder.load(Path(name)) for name in ("week/blend", "final"))
+    blend, final = (load_run(Path(name)) for name in ("week/blend", "final"))
     assert final.weights == pytest.approx(blend.weights)
     assert {len(fits) for fits in final.fitted.values()} == {1}
     mcscript("predict", "week/blend", SAMPLE / "test-data.xml", "--out", "again")
-    again = run_folder.load(Path("again")).predictions["test"]
+    again = load_run(Path("again")).predictions["test"]
     assert again.ensemble == pytest.approx(blend.predictions["test"].ensemble)
     assert Path("in-time/submission.zip").exists()

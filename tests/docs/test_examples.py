@@ -12,7 +12,7 @@ import mcscript
 from competition import members
 from competition.data.readers import read
 from competition.data.splits import SAMPLE
-from competition.storage import run_folder
+from competition.storage.loading import load_run
 from features.featurise import featurise
 from features.records import questions_of
 from models import MODELS
@@ -30,7 +30,7 @@ def competition(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(MODELS, "shortest", Longest(strength=-1))
     monkeypatch.setattr(members, "MIX", [("shortest", {})])
-    monkeypatch.setattr(members, "SHARES", {"shortest": 1})
+    monkeypatch.setattr(members, "MODEL_WEIGHTS", {"shortest": 1})
     mcscript.read(SAMPLE / "train-data.xml").to_csv("train.csv", index=False)
     Path("test.csv").write_text("id,passage,question,A,B\n7,Ann ran.,Who ran?,Bo,Ann")
     Path("sample_submission.csv").write_text("id,answer\n7,A\n")
@@ -40,7 +40,7 @@ def test_the_ensemble_examples(competition):
     names = {"__name__": "__main__"}
     for example in blocks("python.md", "python")[:-2]:
         exec(example, names)
-    assert len(run_folder.load(Path("runs/mine")).fitted) == 9
+    assert len(load_run(Path("runs/mine")).fitted) == 9
     assert Path("runs/upload/submission.csv").read_text() == "id,answer\n7,B\n"
     assert names["search"].best_score_ > 0.6
     (hedges,), _ = names["mine"].run_.fitted.values()

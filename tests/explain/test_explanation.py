@@ -11,7 +11,7 @@ import pytest
 from conftest import ROOT, probabilities, rows
 
 from competition.cli import main
-from competition.data.rows import single
+from competition.data.rows import Rows
 from competition.ensemble import load
 from competition.explain import occlusion
 from competition.run import Predictions
@@ -39,15 +39,19 @@ def ensemble(folder):
         yield loaded
 
 
+def single(*asked):
+    return Rows.single(*asked).passages[0]
+
+
 def reader(*clues):
     """A stand-in ensemble: each clue in the passage moves the second answer's probability."""
 
-    def consult(passages, ablate=False):
+    def predict(passages, ablate=False):
         second = np.array([0.4 + sum(n for clue, n in clues if clue in p.text) for p in passages])
         vote = np.column_stack([1 - second, second]).ravel()
         return Predictions(passages, {"reader/0": vote}, vote)
 
-    return consult
+    return predict
 
 
 def test_evidence_is_what_taking_a_sentence_away_changes(ensemble):
@@ -64,13 +68,13 @@ def test_evidence_is_what_taking_a_sentence_away_changes(ensemble):
 
 
 def test_evidence_against_the_choice_counts_by_its_size(ensemble):
-    consult = reader(("John", 0.5), ("late", 0.1), ("home", -0.2))
-    why = occlusion.explain(consult, ensemble.engine, single(*ASKED))
+    predict = reader(("John", 0.5), ("late", 0.1), ("home", -0.2))
+    why = occlusion.explain(predict, ensemble.predictor, single(*ASKED))
     assert [weight for _, weight in why.evidence] == pytest.approx([0.5, -0.2, 0.1])
 
 
 def test_it_says_so_if_no_sentence_matters(ensemble, tmp_path):
-    why = occlusion.explain(reader(), ensemble.engine, single(*ASKED))
+    why = occlusion.explain(reader(), ensemble.predictor, single(*ASKED))
     assert "No single sentence matters" in str(why)
     assert "Without the passage\n   60.0%  Mary\n   40.0%  John" in str(why)
     why.draw(tmp_path / "why.png")
@@ -85,8 +89,8 @@ def test_a_tied_member_is_not_shown_as_voting(ensemble):
 
 def test_a_long_passage_is_taken_in_runs_of_sentences(ensemble):
     story = "The dog slept. " * 70 + "John paid."
-    why = occlusion.explain(reader(("John", 0.5)), ensemble.engine, single(story, *ASKED[1:]))
-    assert len(why.sentences) == occlusion.MOST_PIECES
+    why = occlusion.explain(reader(("John", 0.5)), ensemble.predictor, single(story, *ASKED[1:]))
+    assert len(why.sentences) == occlusion.MAX_SEGMENTS
     assert " ".join(sentence.text for sentence in why.sentences) == story
     assert why.evidence == [("The dog slept. John paid.", pytest.approx(0.5))]
 

@@ -6,7 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from features.duplicates import stories, without_duplicates
+from features.duplicates import occurs_in, stories
+
+
+def without_duplicates(passages, held_out):
+    return [p for p, is_copy in zip(passages, occurs_in(passages, held_out)) if not is_copy]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ import pytest
 from conftest import INPUTS
 
 from competition.data.splits import SAMPLE
-from competition.storage import legacy, run_folder
+from competition.storage import legacy
+from competition.storage.loading import load_run
 from competition.storage.manifest import FORMAT, Entry
 from features.featurise import featurise
 from features.runtime.errors import UserError
@@ -38,6 +39,16 @@ ALWAYS_STORED[2] = ALWAYS_STORED[1] | {
     "Kernel": "evidence fourlang siblings penalty contests shards",
     "Zmu2018": f"{ZMU} tuned_words vector_length",
 }
+ALWAYS_STORED[3] = {
+    "Trian": f"{ALWAYS_STORED[2]['Trian']} usual_epochs batch_questions optimiser fine_tuning "
+    "evidence siblings standardise neighbours",
+    "Trian2018": f"{TRIAN} usual_epochs batch_questions optimiser fine_tuning",
+    "Zmu": f"{ALWAYS_STORED[2]['Zmu']} usual_epochs batch_questions",
+    "Zmu2018": f"{ALWAYS_STORED[2]['Zmu2018']} usual_epochs batch_questions",
+    "Support": "measure",
+    "Lexical": f"{ALWAYS_STORED[2]['Lexical']} evidence siblings",
+    "Kernel": f"{ALWAYS_STORED[2]['Kernel']} neighbours",
+}
 
 
 @pytest.mark.parametrize(
@@ -51,7 +62,7 @@ ALWAYS_STORED[2] = ALWAYS_STORED[1] | {
 )
 def test_they_predict_the_same(mcscript, tmp_path, name, members, arguments):
     mcscript("predict", RUNS / name, *arguments, "--out", tmp_path)
-    then, now = (run_folder.load(f).predictions["test"].by_system for f in (RUNS / name, tmp_path))
+    then, now = (load_run(f).predictions["test"].by_system for f in (RUNS / name, tmp_path))
     assert len(then) == members
     for label, probabilities in then.items():
         np.testing.assert_allclose(now[label], probabilities, rtol=0, atol=1e-4, err_msg=label)
@@ -107,7 +118,7 @@ def test_the_loader_completes_the_neighbour_index(sample, tmp_path, trained, des
 
 
 def test_they_open_whole(sample):
-    run = run_folder.load(RUNS / "folds")
+    run = load_run(RUNS / "folds")
     assert [outcome.passages for outcome in run.predictions.values()] == list(sample.values())
     assert run.predictions["oof"].folds[0] == 1
     assert run.weights == {"trian/0": 0.75, "lexical/0": 1.5, "trian/1": 0.75, "blend/0": 1}
@@ -123,7 +134,7 @@ def test_another_members_weights_are_refused(tmp_path, source, target):
     stored = shutil.copytree(RUNS / "every-model", tmp_path / "run") / "stored"
     shutil.copy(stored / f"{source}-0-0.npz", stored / f"{target}-0-0.npz")
     with pytest.raises(UserError, match=f"{target}-0-0.npz does not hold"):
-        run_folder.load(stored.parent)
+        load_run(stored.parent)
 
 
 @pytest.mark.parametrize(
@@ -144,4 +155,4 @@ def test_an_incomplete_manifest_is_refused(tmp_path, place):
     del holder[place[-1]]
     (tmp_path / "run.json").write_text(json.dumps(record))
     with pytest.raises(UserError, match=r"damaged \(run.json"):
-        run_folder.load(tmp_path)
+        load_run(tmp_path)

@@ -11,10 +11,10 @@ import pytest
 from conftest import INPUTS
 
 from competition.report import html, publish
-from competition.run import Described, Predictions, Run
+from competition.run import Fit, Member, Predictions, Run
 from competition.scoring.metrics import QuestionIndex
 from competition.storage import atomic_save, run_folder
-from competition.training.jobs import Fitted
+from competition.storage.loading import load_run
 from features.runtime.errors import UserError
 
 
@@ -35,10 +35,7 @@ def made(sample):
         random, passages = np.random.default_rng(seed), sample["dev"][:2]
         count = len(QuestionIndex(passages).correct)
         fitted = {
-            Described(f"mine.py:Net/{n}", {"name": "mine.py:Net", "weight": 1, "settings": {}}): [
-                Fitted("", {"w": random.random(3)}, 7.0 + n)
-            ]
-            for n in range(2)
+            Member("mine.py:Net", {}, n): [Fit({"w": random.random(3)}, 7.0 + n)] for n in range(2)
         }
         votes = {member.label: random.random(count) for member in fitted}
         outcomes = {"test": Predictions(passages, votes, random.random(count))}
@@ -57,7 +54,7 @@ def made(sample):
 def store(folder, run, overwrite=False, inputs=()):
     with run_folder.claim(folder, run.settings, overwrite, inputs):
         run_folder.save(folder, run)
-        publish.write(folder, run, 1.0)
+        publish.write_report(folder, run, 1.0)
     return folder
 
 
@@ -68,7 +65,7 @@ def content(folder):
 
 def test_a_loaded_run_is_whole_without_its_code(made, tmp_path):
     run = made(0, folds=2)
-    loaded = run_folder.load(store(tmp_path / "a", run))
+    loaded = load_run(store(tmp_path / "a", run))
     assert loaded.predictions["oof"].passages == run.predictions["oof"].passages
     assert (
         loaded.predictions["oof"].ablations["words"] == run.predictions["oof"].ablations["words"]
@@ -81,7 +78,7 @@ def test_a_loaded_run_is_whole_without_its_code(made, tmp_path):
 
 def test_a_run_needs_no_questions(made, tmp_path):
     run = replace(made(0), predictions={}, settings={"command": "fit"})
-    assert len(run_folder.load(store(tmp_path, run)).fitted) == 2
+    assert len(load_run(store(tmp_path, run)).fitted) == 2
     assert not (tmp_path / "answer.txt").exists()
 
 
@@ -163,12 +160,12 @@ def test_a_kill_at_any_step_leaves_a_whole_run_or_a_refusal(made, tmp_path, befo
         folder = shutil.copytree(start, tmp_path / str(step))
         if store_until(step, folder, run):
             break
-        left = {k: v for k, v in content(folder).items() if not k.startswith(atomic_save.DRAFT)}
+        left = {k: v for k, v in content(folder).items() if not k.startswith(atomic_save.STAGING)}
         if left == old:
             seen.add("old")
             continue
         try:
-            run_folder.load(folder)
+            load_run(folder)
         except UserError as error:
             seen.add("refusal")
             assert "run the command that made it again" in str(error)
@@ -188,7 +185,7 @@ def test_any_changed_or_missing_stored_file_is_named(made, tmp_path):
         for spoil in path.unlink, lambda: shutil.copy(other, path):  # noqa: B023
             spoil()
             with pytest.raises(UserError, match=f"damaged.*{path.name}"):
-                run_folder.load(tmp_path)
+                load_run(tmp_path)
         path.write_bytes(kept)
 
 
@@ -199,10 +196,10 @@ def test_an_incomplete_manifest_is_refused(made, tmp_path):
     for record in [*lacking, whole | {"members": whole["members"][:1]}, [], None]:
         path.write_text(json.dumps(record))
         with pytest.raises(UserError, match=r"damaged \(run.json"):
-            run_folder.load(tmp_path)
-    path.write_text('{"format": 3}')
+            load_run(tmp_path)
+    path.write_text('{"format": 4}')
     with pytest.raises(UserError, match="upgrade"):
-        run_folder.load(tmp_path)
+        load_run(tmp_path)
 
 
 def test_a_manifest_names_no_file_outside_its_folder(made, tmp_path):

@@ -12,9 +12,9 @@ import pytest
 from conftest import ROOT
 
 from competition.cli import main
-from competition.members import Member
-from competition.training.engine import Engine
-from competition.training.jobs import Job, Part
+from competition.run import Member
+from competition.training.tasks import Split
+from competition.training.trainer import Trainer
 from features.runtime import cache
 from models.contract import Model
 
@@ -149,7 +149,7 @@ def test_a_cluster_gives_the_local_result_though_a_worker_dies(
         def scores(self, weights, corpus):
             raise NotImplementedError
 
-    job = Job(Member("mine", Mine(), 0), Part("train", sample["dev"]))
-    (result,) = Engine(scheduler=address).run({"mine": [job]})["mine"]
-    assert result.fitted.weights["cache"] == str(tmp_path / "not-shared")
+    trainer = Trainer(scheduler=address)
+    task = trainer.task(Member.of("mine", Mine(), 0), Split("train", sample["dev"]))
+    assert trainer.run([[task]])[task].fit.weights["cache"] == str(tmp_path / "not-shared")
     assert not (tmp_path / "not-shared").exists()

@@ -1,10 +1,11 @@
-"""The engine, with quick stand-in models that tell what they meet in their workers."""
+"""The trainer and the predictor, with stand-in models that report what their workers get."""
 
-import copy
+import math
 import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 
 import numpy as np
@@ -12,12 +13,13 @@ import psutil
 import pytest
 from conftest import INPUTS, ROOT
 
-from competition.members import Member
-from competition.training import devices, keys
-from competition.training.engine import Engine
-from competition.training.jobs import Job, Part
-from features import chunks, recipe
-from features.featurise import featurise
+from competition.run import Member, Run
+from competition.training import devices, tasks
+from competition.training.predictor import Predictor
+from competition.training.tasks import Split
+from competition.training.trainer import Trainer
+from features import chunks
+from features.featurise import build_corpus, featurise
 from features.runtime import cache
 from features.runtime.errors import UserError
 from models import MODELS
@@ -64,18 +66,28 @@ class GpuSpy(Spy):
 def train(sample):
     """Train models on a few passages, and have them answer the same."""
 
-    def run(*models, deadline=None, **options):
-        members = [Member("spy", model, seed) for seed, model in enumerate(models)]
-        targets = [Part("same", sample["dev"], ablate=True)]
-        jobs = {member: [Job(member, Part("train", sample["dev"]), targets)] for member in members}
-        results = Engine(**{"jobs": 1, **options}).run(jobs, deadline)
-        return {member: result for member, (result,) in results.items()}
+    def run(*models, deadline=math.inf, **options):
+        members = [Member.of("spy", model, seed) for seed, model in enumerate(models)]
+        targets = [Split("same", sample["dev"], ablate=True)]
+        return fit(
+            Trainer(**{"jobs": 1, **options}),
+            members,
+            Split("train", sample["dev"]),
+            targets,
+            deadline,
+        )
 
     return run
 
 
+def fit(trainer, members, train, targets, deadline=math.inf):
+    planned = {member: trainer.task(member, train, targets) for member in members}
+    done = trainer.run([[task] for task in planned.values()], deadline)
+    return {member: done[task] for member, task in planned.items() if task in done}
+
+
 def seen(results, what):
-    return [result.fitted.weights[what].tolist() for result in results.values()]
+    return [result.fit.weights[what].tolist() for result in results.values()]
 
 
 def files():
@@ -84,10 +96,9 @@ def files():
 
 def test_a_worker_gets_its_own_layers_and_only_training_labels(sample):
     passages = sample["dev"]
-    members = [Member("spy", Spy(wanted=wanted), 0) for wanted in [(), ("glove",)]]
-    parts = Part("train", passages, (0, 2)), [Part("oof", passages, (1,))]
-    found = Engine(jobs=1).run({member: [Job(member, *parts)] for member in members})
-    results = {member: result for member, (result,) in found.items()}
+    members = [Member.of("spy", Spy(wanted=wanted), 0) for wanted in [(), ("glove",)]]
+    splits = Split("train", passages, (0, 2)), [Split("oof", passages, (1,))]
+    results = fit(Trainer(jobs=1), members, *splits)
     assert seen(results, "tables") == [[], ["glove"]]
     assert seen(results, "labels")[0] == featurise(passages, []).subset([0, 2]).correct.tolist()
     assert seen(results, "spacy") == [False, False]
@@ -97,7 +108,7 @@ def test_a_worker_gets_its_own_layers_and_only_training_labels(sample):
 def test_members_are_reused_unless_damaged(train):
     models = Spy(name="reused"), Spy(name="damaged")
     first = train(*models)
-    path = cache.folder("members") / list(first.values())[1].fitted.key
+    path = max(cache.folder("members").iterdir(), key=lambda path: path.stat().st_mtime_ns)
     path.write_bytes(path.read_bytes().replace(b"\1", b"\0", 1))
     before, after = seen(first, "process"), seen(train(*models), "process")
     assert (before[0] == after[0], before[1] == after[1]) == (True, False)
@@ -109,11 +120,10 @@ def test_users_models_never_share_a_process_with_other_models():
         Spy(),
         Spy(name="keras"),
         subclass(),
-        MODELS["lexical"],
         MODELS["trian"],
         MODELS["zmu-cnn"],
     ]
-    assert len(set(map(keys.kind, models))) == len(models)
+    assert len(set(map(tasks.worker_group, models))) == len(models)
 
 
 def test_an_edit_during_a_run_stores_nothing(train, monkeypatch, tmp_path):
@@ -141,23 +151,26 @@ def test_vectors_that_cover_nothing_are_refused(train, tmp_path):
 
 def test_asking_stays_warm_and_leaves_nothing_behind(train, sample, monkeypatch):
     ((member, result),) = train(Spy()).items()
-    fitted, engine, before = {member: [result.fitted] * 2}, Engine(jobs=1), files()
+    predictor, before = Predictor(Run({}, {}, {member: [result.fit] * 2}), jobs=1), files()
     new = [replace(passage, text=f"Never seen. {passage.text}") for passage in sample["dev"]]
-    np.testing.assert_array_equal(engine.ask(fitted, new)[member], result.probabilities["same"])
-    processes = [engine.ablate(fitted, new)[member]["process"][0], engine.compute(os.getpid)]
+    expected = result.outputs["same"].probabilities
+    np.testing.assert_array_equal(predictor.predict(new).ensemble, expected)
+    model_worker = predictor.predict(new, ablate=True).ablations["process"][0]
+    feature_worker = predictor.in_feature_worker(os.getpid)
+
     monkeypatch.setattr(chunks, "CHARACTERS", 1000)
-    np.testing.assert_array_equal(engine.ask(fitted, new)[member], result.probabilities["same"])
-    assert set(engine.ablate(fitted, new)[member]["process"]) == {processes[0]}
-    assert engine.compute(os.getpid) == processes[1]
+    np.testing.assert_array_equal(predictor.predict(new).ensemble, expected)
+    assert set(predictor.predict(new, ablate=True).ablations["process"]) == {model_worker}
+    assert predictor.in_feature_worker(os.getpid) == feature_worker
     assert files() == before
-    assert copy.deepcopy(engine).jobs == 1
-    del engine
-    assert not any(psutil.pid_exists(int(process)) for process in processes)
+
+    del predictor
+    assert not any(psutil.pid_exists(int(process)) for process in (model_worker, feature_worker))
 
 
 def test_chunks_give_the_corpus_of_one_piece(sample, monkeypatch):
     passages, layers = sample["dev"], ["glove", "matches"]
-    whole = recipe.build(passages, recipe.steps_for(layers, {}))
+    whole = build_corpus(passages, layers, {})
     monkeypatch.setattr(chunks, "CHARACTERS", 2000)
     assert len(chunks.split(passages)) > 2
     joined = featurise(passages, layers)
@@ -171,8 +184,7 @@ def test_a_member_that_cannot_finish_makes_way(train):
     train(Spy())  # the features
     slow, quick, deadline = Spy(steps=10_000), Spy(steps=1), time.monotonic() + 300
     assert [m.model for m in train(slow, slow, quick, deadline=deadline)] == [quick]
-    with pytest.raises(UserError, match="not even one member"):
-        train(slow, deadline=time.monotonic())
+    assert not train(slow, deadline=time.monotonic())
     assert [m.model for m in train(slow, slow, quick, deadline=time.monotonic())] == [quick]
 
 
@@ -180,15 +192,32 @@ def test_a_member_that_cannot_finish_makes_way(train):
 def gpus(monkeypatch):
     """Of GPUs 3, 4 and 7, the first is too old."""
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,4,7")
-    monkeypatch.setattr(devices, "try_gpu", lambda n: UserError("too old") if n == "3" else "T4")
+    monkeypatch.setattr(devices, "try_gpu", lambda _, n: UserError("too old") if n == "3" else "T4")
 
 
 def test_networks_spread_over_the_gpus_that_work(gpus):
-    machine = devices.Machine(None)
-    with machine.seat(True) as a, machine.seat(False) as b, machine.seat(True) as c:
-        assert [seat["CUDA_VISIBLE_DEVICES"] for seat in (a, b, c)] == ["4", "-1", "7"]
-    able = [keys.can_use_gpu(MODELS[name]) for name in ("trian", "zmu-cnn", "lexical", "4lang")]
-    assert able == [True, True, False, False]
+    assign = devices.LocalBackend(None).assign_gpu
+    with assign("torch") as first, assign(None) as second, assign("torch") as third:
+        assert [first, second, third] == ["4", "-1", "7"]
+    frameworks = [tasks.framework_of(MODELS[n]) for n in ("trian", "zmu-cnn", "lexical", "4lang")]
+    assert frameworks == ["torch", "tensorflow", None, None]
+
+
+def test_a_full_gpu_makes_the_next_worker_wait(gpus, monkeypatch):
+    monkeypatch.setattr(devices, "WORKERS_PER_GPU", 1)
+    assign, waiting = devices.LocalBackend(None).assign_gpu, ThreadPoolExecutor(1)
+    with assign("torch"):
+        with assign("torch") as second:
+            third = waiting.submit(assign("torch").__enter__)
+            assert not wait([third], 0.2).done
+        assert third.result() == second
+
+
+def test_each_framework_is_checked_on_the_gpu_by_itself(gpus, monkeypatch):
+    makes = {"torch": "T4", "tensorflow": UserError("no CUDA")}
+    monkeypatch.setattr(devices, "try_gpu", lambda framework, _: makes[framework])
+    describe = devices.LocalBackend(None).describe
+    assert [describe("torch"), describe("tensorflow")] == ["cuda (T4)", "cpu, since no CUDA"]
 
 
 def test_the_device_is_printed_once_and_is_part_of_the_key(gpus, train, capsys):
@@ -201,13 +230,13 @@ def test_the_device_is_printed_once_and_is_part_of_the_key(gpus, train, capsys):
 
 def test_a_gpu_that_does_not_work_is_passed_over_or_refused(gpus, train, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3")
-    assert devices.Machine(None).describe(True) == "cpu, since too old"
+    assert devices.LocalBackend(None).describe("torch") == "cpu, since too old"
     with pytest.raises(UserError, match="--device cuda: too old"):
         train(Spy(), device="cuda")
 
 
 def test_a_gpu_is_really_tried():
-    assert "PyTorch cannot use the GPU" in str(devices.try_gpu("99"))
+    assert "PyTorch cannot use the GPU" in str(devices.try_gpu("torch", "99"))
 
 
 def test_a_script_needs_no_main_guard_and_stays_light(tmp_path):
@@ -215,10 +244,9 @@ def test_a_script_needs_no_main_guard_and_stays_light(tmp_path):
 import sys
 import numpy as np
 from competition.data.readers import read
-from competition.training.engine import Engine
-from competition.training.jobs import Job
-from competition.training.jobs import Part
-from competition.members import Member
+from competition.training.tasks import Split
+from competition.training.trainer import Trainer
+from competition.run import Member
 from models.contract import Model
 
 class Even(Model):
@@ -231,8 +259,9 @@ class Even(Model):
         return np.zeros(len(corpus.correct))
 
 print("started")
-member = Member("even", Even(), 0)
-Engine().run({member: [Job(member, Part("train", read(sys.argv[1])))]})
+member = Member.of("even", Even(), 0)
+trainer = Trainer()
+trainer.run([[trainer.task(member, Split("train", read(sys.argv[1])))]])
 print({"spacy", "torch", "tensorflow", "nltk"} & set(sys.modules))
 """
     (tmp_path / "script.py").write_text(script)

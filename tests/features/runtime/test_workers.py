@@ -10,12 +10,12 @@ import numpy as np
 import psutil
 import pytest
 
-from features.runtime import capacity, progress, workers
+from features.runtime import progress, workers
 from features.runtime.errors import UserError
 
 
-def process_id(pool, kind, environment=None):
-    with pool.worker(kind, environment) as worker:
+def process_id(pool, group, gpu=workers.NO_GPU):
+    with pool.worker(group, gpu) as worker:
         return worker.call(lambda _: os.getpid())
 
 
@@ -25,9 +25,9 @@ def pool():
         yield pool
 
 
-def test_only_work_of_one_kind_on_one_gpu_shares_a_process(pool):
+def test_only_work_of_one_group_on_one_gpu_shares_a_process(pool):
     purposes = [("torch", "0"), ("torch", "0"), ("torch", "1"), ("keras", "1")]
-    ids = [process_id(pool, kind, workers.on_gpu(gpu)) for kind, gpu in purposes]
+    ids = [process_id(pool, kind, gpu) for kind, gpu in purposes]
     assert ids[0] == ids[1]
     assert list(map(psutil.pid_exists, ids)) == [False, False, False, True]
     pool.close()
@@ -50,12 +50,12 @@ def test_an_idle_process_outlasts_ctrl_c_and_is_replaced_if_killed(pool):
     assert process_id(pool, "torch") != first
 
 
-def test_a_silent_task_can_be_called_off(pool):
-    def call_off(_):
+def test_a_silent_task_can_be_cancelled(pool):
+    def cancel(_):
         raise TimeoutError
 
     with pytest.raises(TimeoutError), pool.worker("torch") as worker:
-        worker.call(lambda _: threading.Event().wait(), call_off)
+        worker.call(lambda _: threading.Event().wait(), cancel)
     assert not psutil.pid_exists(worker.process.pid)
 
 
@@ -68,6 +68,7 @@ def out_of_gpu_memory(_):
     [
         (lambda _: np.ones(2**57), UserError, "^out of memory"),
         (out_of_gpu_memory, UserError, "^out of memory"),
+        (lambda _: exec("raise RuntimeError('CUDA error: out of memory')"), UserError, "^out of"),
         (lambda _: os.abort(), UserError, "was killed"),
         (lambda _: 1 / 0, RuntimeError, r"(?s)test_workers.py.*1 / 0.*ZeroDivisionError"),
         (lambda _: open("no such file"), RuntimeError, "FileNotFoundError"),  # noqa: SIM115
@@ -108,6 +109,6 @@ def test_jobs_fit_a_container(monkeypatch, tmp_path, membership, limits, jobs):
     plenty = psutil.virtual_memory()._replace(available=2**40)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: plenty)
     monkeypatch.setattr("joblib.cpu_count", lambda: 8)
-    monkeypatch.setattr(capacity, "MEMBERSHIPS", tmp_path / "cgroup")
-    monkeypatch.setattr(capacity, "GROUPS", tmp_path)
-    assert capacity.default_jobs() == jobs
+    monkeypatch.setattr(workers, "MEMBERSHIPS", tmp_path / "cgroup")
+    monkeypatch.setattr(workers, "GROUPS", tmp_path)
+    assert workers.default_jobs() == jobs

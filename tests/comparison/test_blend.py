@@ -7,15 +7,16 @@ import pandas as pd
 import pytest
 from conftest import INPUTS
 
-from competition.cli import compare, leaderboard
-from competition.experiments import selection, standings
-from competition.experiments.blends import blend
-from competition.members import Member, configure
-from competition.run import Predictions, Run
+from competition.cli import results
+from competition.comparison import selection
+from competition.comparison.blend import blend
+from competition.comparison.leaderboard import leaderboard
+from competition.members import configure
+from competition.run import Fit, Member, Predictions, Run
 from competition.scoring import sample_submission, submission
 from competition.scoring.metrics import QuestionIndex
 from competition.storage import run_folder
-from competition.training.jobs import Fitted
+from competition.storage.loading import load_run
 from features.corpus import softmax
 from features.records import Answer, Passage, Question
 from features.runtime.errors import UserError
@@ -39,7 +40,7 @@ def guesses(questions, skill, seed, sureness=1):
 
 
 def store(folder, skill, leaves, data=DATA, test_skill=None, template=None, **settings):
-    member, outcomes = Member("lexical", configure("lexical", {"leaves": leaves}), 0), {}
+    member, outcomes = Member.of("lexical", configure("lexical", {"leaves": leaves}), 0), {}
     for split, questions in data.items():
         own = guesses(questions, test_skill if test_skill and split == "test" else skill, leaves)
         outcomes[split] = Predictions(
@@ -51,7 +52,7 @@ def store(folder, skill, leaves, data=DATA, test_skill=None, template=None, **se
         "train": "t",
         "hide": None,
     } | settings
-    run = Run(settings, outcomes, {member: [Fitted("", {"w": np.array(leaves)}, 30.0)] * 3})
+    run = Run(settings, outcomes, {member: [Fit({"w": np.array(leaves)}, 30.0)] * 3})
     with run_folder.claim(folder, settings, False):
         run_folder.save(folder, run, template)
     return folder
@@ -75,13 +76,13 @@ def week(tmp_path_factory):
 
 
 def test_the_leaderboard_ranks_out_of_fold_and_shows_what_differs(week):
-    board = standings.leaderboard(week[0].parent)
+    board = leaderboard(week[0].parent)
     assert board.run.tolist() == [str(folder) for folder in reversed(week)]
     assert board.columns.tolist()[-3:] == ["dev", "seconds", "lexical.leaves"]
     assert board["lexical.leaves"].tolist() == [16, 8, 4]
     assert board.gap.tolist() == pytest.approx(board.accuracy - board.accuracy[0])
     assert board.gap_high[2] < 0
-    shown = standings.leaderboard(week[0].parent, show_test=True)
+    shown = leaderboard(week[0].parent, show_test=True)
     assert shown.run.equals(board.run)
     assert shown.test[2] == 1
 
@@ -95,7 +96,7 @@ def test_different_data_is_never_ranked_together(tmp_path, capsys):
     store(tmp_path / "d", 1, 4, held_out, train="more")
     store(tmp_path / "e", 1, 4, {"test": DATA["test"]})
     (store(tmp_path / "f", 1, 4) / "stored" / "oof.npz").unlink()
-    board = standings.leaderboard(tmp_path)
+    board = leaderboard(tmp_path)
     assert board.table.tolist() == [1, 1, 2, 3, 4]
     assert board.code.dropna().tolist() == ["after", "before"]
     assert capsys.readouterr().err.count("Not ranked") == 2
@@ -105,14 +106,14 @@ def test_the_export_holds_no_formula_and_replaces_only_itself(tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     store(tmp_path / "=1+1", 1, 4)
     for _ in range(2):
-        leaderboard.run(tmp_path.relative_to(tmp_path), tmp_path / "board.csv")
+        results.leaderboard(tmp_path.relative_to(tmp_path), tmp_path / "board.csv")
     assert pd.read_csv("board.csv").run.tolist() == ["'=1+1"]
     with pytest.raises(UserError, match="another name"):
-        leaderboard.run(tmp_path, tmp_path / "=1+1" / "oof.csv")
+        results.leaderboard(tmp_path, tmp_path / "=1+1" / "oof.csv")
 
 
 def test_a_hidden_run_compares_with_the_full_one(week, tmp_path, capsys):
-    compare.run([store(tmp_path, 0.3, 16, hide="passage"), week[2]])
+    results.compare([store(tmp_path, 0.3, 16, hide="passage"), week[2]])
     assert "The second minus the first: +" in capsys.readouterr().out
 
 
@@ -120,12 +121,12 @@ def test_a_hidden_run_compares_with_the_full_one(week, tmp_path, capsys):
 def test_noise_gets_no_weight_even_beside_systems_that_are_too_sure(seed):
     sure = [guesses(DATA["oof"], 1, 10 + number, sureness=8) for number in range(2)]
     noise = [guesses(DATA["oof"], 0, seed, sureness) for sureness in (0, 0.01, 1)]
-    weights = selection.fit(INDEX, np.array(sure + noise), np.ones(150, bool))
+    weights = selection.fit(INDEX, np.array(sure + noise), np.ones(600, bool))
     assert weights == pytest.approx([0.5, 0.5, 0, 0, 0], abs=0.1)
     assert not weights[2:].any()
 
 
-def test_a_fold_has_no_say_in_the_weights_that_score_it():
+def test_a_fold_plays_no_part_in_the_weights_that_score_it():
     votes = np.array([guesses(DATA["oof"], 1, seed) for seed in range(3)])
     before = selection.cross_fit(INDEX, votes, FOLDS)
     votes[0, FOLDS == 0] = INDEX.correct[FOLDS == 0]
@@ -159,12 +160,20 @@ def test_a_fitted_blend_is_a_run_of_its_parts_members(week, tmp_path):
 
 
 def test_parts_that_cannot_predict_together_still_give_an_upload(week, tmp_path):
-    for other in outside(tmp_path / "bert", 2), store(tmp_path / "blind", 2, 5, hide="passage"):
-        made = blend([week[2], other], out=tmp_path / "out", overwrite=True)
-        assert run_folder.load(made.folder).weights == {f"{k}/": w for k, w in made.weights.items()}
-        assert (made.folder / "submission.zip").exists()
-        with pytest.raises(UserError, match="only predictions"):
-            run_folder.load_trained(made.folder)
+    made = blend([week[2], store(tmp_path / "blind", 2, 5, hide="passage")], out=tmp_path / "out")
+    assert load_run(made.folder).weights == {f"{k}/": w for k, w in made.weights.items()}
+    assert (made.folder / "submission.zip").exists()
+    with pytest.raises(UserError, match="only predictions"):
+        run_folder.load_trained(made.folder)
+
+
+def test_a_blend_with_an_outside_system_keeps_our_members(week, tmp_path):
+    made = blend([week[2], outside(tmp_path / "bert", 2)], out=tmp_path / "out")
+    run = run_folder.load_trained(made.folder)
+    expected = {"best:lexical/0": made.weights["best"], "bert/": made.weights["bert"]}
+    assert run.weights == pytest.approx(expected)
+    assert list(run.outside) == ["bert/"]
+    assert (made.folder / "submission.zip").exists()
 
 
 def test_a_blend_takes_its_parts_sample_submission(week, tmp_path):
@@ -180,7 +189,7 @@ def test_a_blend_takes_its_parts_sample_submission(week, tmp_path):
 def test_runs_of_format_1_blend(tmp_path):
     old = [INPUTS / "runs-format-1" / name for name in ("every-model", "folds")]
     made = blend(old, [1, 3], tmp_path)
-    found = [run_folder.load(folder).predictions["test"].ensemble for folder in (*old, made.folder)]
+    found = [load_run(folder).predictions["test"].ensemble for folder in (*old, made.folder)]
     assert found[2] == pytest.approx(0.25 * found[0] + 0.75 * found[1])
 
 

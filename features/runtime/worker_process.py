@@ -10,15 +10,22 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
-from typing import IO, Any
+from typing import IO
 
 from features.runtime.errors import UserError
 
-PULSE = 0.25  # seconds
+HEARTBEAT_SECONDS = 0.25
 DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)
-# How Python and numpy, PyTorch, TensorFlow, C++ and the system say it.
-NO_MEMORY = ("MemoryError", "allocate memory", "ResourceExhausted", "bad_alloc")
+# The words in which Python, numpy, PyTorch, CUDA, TensorFlow and C++ report a lack of memory.
+NO_MEMORY = (
+    "MemoryError",
+    "allocate memory",
+    "not enough memory",
+    "out of memory",
+    "ALLOC_FAILED",
+    "ResourceExhausted",
+    "bad_alloc",
+)
 LESS_MEMORY = "lower --jobs or use smaller models, and run again (finished work is kept)"
 
 
@@ -27,15 +34,15 @@ def collect_garbage_rarely() -> None:
     gc.set_threshold(200_000)
 
 
-class Line(io.TextIOBase):
-    """The way back to the caller. It stands in for stdout, so that a model's `print` is seen."""
+class ReplyPipe(io.TextIOBase):
+    """Sends messages to the parent. It replaces stdout, so that a model's `print` is shown."""
 
     encoding = "utf-8"
 
     def __init__(self, pipe: IO[bytes]) -> None:
         self.pipe, self.lock, self.unfinished = pipe, threading.Lock(), ""
         self.busy = threading.Event()
-        threading.Thread(target=self._pulse, daemon=True).start()
+        threading.Thread(target=self._heartbeat, daemon=True).start()
 
     def send(self, kind: str, content: object) -> None:
         message = pickle.dumps((kind, content), pickle.HIGHEST_PROTOCOL)
@@ -55,43 +62,36 @@ class Line(io.TextIOBase):
             self.send("say", line)
         return len(text)
 
-    def _pulse(self) -> None:
-        """Even a silent task must notice that its caller is gone, and let it call the task off."""
+    def _heartbeat(self) -> None:
+        """Lets the parent cancel a task that reports no progress, and notices a dead parent."""
         while self.busy.wait():
-            time.sleep(PULSE)
+            time.sleep(HEARTBEAT_SECONDS)
             self.advance(0)
 
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # what Ctrl-C ends is for the caller to decide
     collect_garbage_rarely()
-    requests, line = os.fdopen(os.dup(0), "rb"), Line(os.fdopen(os.dup(1), "wb"))
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # libraries must keep off both pipes
+    requests, replies = os.fdopen(os.dup(0), "rb"), ReplyPipe(os.fdopen(os.dup(1), "wb"))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # no library may read or write our pipes
     os.dup2(2, 1)
-    sys.stdout = line
-    kept: list[Callable[..., Any]] = []
-
-    def answer(verb: str, parcel: bytes) -> object:
-        content = pickle.loads(parcel)
-        if verb == "keep":
-            kept[:] = [content()]
-            return None
-        return kept[0](*content) if verb == "consult" else content(line.advance)
-
+    sys.stdout = replies
     while requests.peek(1):
-        line.busy.set()
+        replies.busy.set()
         try:
-            line.send("result", answer(*pickle.load(requests)))
+            task = pickle.loads(pickle.load(requests))
+            replies.send("result", task(replies.advance))
+            del task
         except (Exception, SystemExit) as error:
-            line.send("error", _for_the_caller(error))
-        line.busy.clear()
+            replies.send("error", _picklable_error(error))
+        replies.busy.clear()
         gc.collect()
-        gc.freeze()  # what is left is the libraries', and needs no second look
+        gc.freeze()  # what is left belongs to the libraries, and need not be scanned again
     os._exit(0)
 
 
-def _for_the_caller(error: BaseException) -> Exception:
-    """Never the error itself: to unpickle that, the caller might have to import a framework."""
+def _picklable_error(error: BaseException) -> Exception:
+    """A stand-in for the error, since unpickling the original might import a framework."""
     if isinstance(error, UserError):
         return UserError(str(error))
     if any(sign in f"{type(error).__name__} {error}" for sign in NO_MEMORY):

@@ -1,1 +1,0 @@
-"""Many finished runs side by side: ranking them, and blending the best."""
