@@ -194,6 +194,8 @@ def split_inline(cell: str) -> tuple[str, Choices] | None:
             texts.append(rest[: following.start()].rstrip().rstrip(",;|"))
             rest = rest[following.end() :]
         texts.append(rest)
+        if after.endswith(")"):  # some files double such a marker, as in "a ) a ) 12"
+            texts = [t.strip().removeprefix(before + name + after) for name, t in zip(names, texts)]
         repeats_marker = any(marker.search(answer) for marker, answer in zip(markers, texts))
         if len(texts) > 1 and not repeats_marker:
             choices = Choices(names[: len(texts)], _texts(texts), named=True)

@@ -95,7 +95,8 @@ def _mcscript_question(node: dict[str, Any], place: str) -> Question:
             raise UserError(f"{place}: correct={json.dumps(label)}; write True or False")
         name, text = (_attribute(answer, key, f"{place}: an answer") for key in ("id", "text"))
         answers.append(Answer(name, text, TRUTH[label.lower()]))
-    text, first_label = _attribute(node, "text", place), 0 if "0" in [a.id for a in answers] else 1
+    text, ids = _attribute(node, "text", place), [answer.id for answer in answers]
+    first_label = next((first for first in (0, 1) if str(first) in ids), None)
     return Question(number, text, tuple(answers), node.get("@type", ""), first_label=first_label)
 
 

@@ -196,7 +196,9 @@ def _from_column(
 
 
 def _is_flag_list(cell: Any, answers: Choices) -> bool:
-    return isinstance(flags := parse_cell(cell), list | tuple) and len(flags) == len(answers.texts)
+    flags = parse_cell(cell)
+    is_an_answer = cell in answers.texts
+    return isinstance(flags, list | tuple) and len(flags) == len(answers.texts) and not is_an_answer
 
 
 def _attempts(

@@ -13,7 +13,8 @@ from competition.data.tables import Table, any_text, folded, is_unnamed
 class Layout:
     """A table has this layout if it has every column of the signature.
 
-    Roles that the layout leaves out are assigned by name, as usual. The user's `--columns` wins.
+    Roles that the layout leaves out are assigned by name, as usual. The user's `--columns` wins,
+    and so does a column that is called just passage or question.
     """
 
     name: str
@@ -77,7 +78,13 @@ LAYOUTS = [
         "question=inputs answers=multiple_choice_targets label=multiple_choice_scores "
         "question_id=idx ignore=targets",
     ),
-    Layout("BoolQ", "question passage title", "fixed_answers=no,yes", 0, only="answer label"),
+    Layout(
+        "BoolQ",
+        "question passage title",
+        "fixed_answers=no,yes",
+        first_label=0,
+        only="answer label",
+    ),
     Layout(
         "BoolQ",
         "question passage idx",
@@ -91,7 +98,12 @@ LAYOUTS = [
         "question=question_propmt answers=candidate_answers label=correct_answer_idx",
         first_label=0,
     ),
-    Layout("COPA", "premise choice1 choice2", "passage=premise label=label question_id=idx", 0),
+    Layout(
+        "COPA",
+        "premise choice1 choice2",
+        "passage=premise label=label question_id=idx",
+        first_label=0,
+    ),
     Layout(
         "COPA",
         "p a1 a2 asks-for",
@@ -110,7 +122,10 @@ LAYOUTS = [
         "ignore=ctx",
         first_label=0,
     ),
-    Layout("Kahoot", "question answer_1 answer_2 time_limit", "label=correct_answer", 1),
+    Layout("HellaSwag", "ctx endings", "passage=ctx question=none question_id=ind", first_label=0),
+    Layout(
+        "Kahoot", "question answer_1 answer_2 time_limit", "label=correct_answer", first_label=1
+    ),
     Layout(
         "MathQA",
         "problem options annotated_formula",
@@ -123,17 +138,17 @@ LAYOUTS = [
     ),
     Layout("MedQA", "question options meta_info", "label=answer_idx"),
     MMLU_CSV,
-    Layout("MMLU", "question subject choices", "scenario=subject", 0, only="answer"),
+    Layout("MMLU", "question subject choices", "scenario=subject", first_label=0, only="answer"),
     Layout("MMLU", "input A B C D", "question=input", only="target"),
     Layout("MMLU-Pro", "question options cot_content", "label=answer ignore=cot_content"),
-    Layout("PIQA", "goal sol1 sol2", "question=goal answers=sol1,sol2 label=label", 0),
+    Layout("PIQA", "goal sol1 sol2", "question=goal answers=sol1,sol2 label=label", first_label=0),
     Layout(
         "QuAIL",
         "context_id context question answers question_type",
         "label=correct_answer_id question_id=id type=question_type scenario=domain",
         first_label=0,
     ),
-    Layout("ReClor", "context question answers id_string", "question_id=id_string", 0),
+    Layout("ReClor", "context question answers id_string", "question_id=id_string", first_label=0),
     Layout("SciQ", "question distractor1 support", "passage=support fill_down=no"),
     Layout(
         "Story Cloze",
@@ -149,7 +164,9 @@ LAYOUTS = [
         "label=answer_right_ending question_id=story_id",
         first_label=1,
     ),
-    Layout("SWAG", "sent1 sent2 ending0", "passage=sent1 question=sent2 label=label", 0),
+    Layout(
+        "SWAG", "sent1 sent2 ending0", "passage=sent1 question=sent2 label=label", first_label=0
+    ),
     Layout("SWAG", "sent1 sent2 gold-ending", "passage=sent1 question=sent2 label=gold-ending"),
     Layout(
         "TruthfulQA", "question mc1_targets", "answers=mc1_targets ignore=mc0_targets,mc2_targets"
@@ -160,9 +177,7 @@ LAYOUTS = [
         "answers=mc1_targets.choices label=mc1_targets.labels "
         "ignore=mc2_targets.choices,mc2_targets.labels",
     ),
-    Layout(
-        "WinoGrande", "sentence option1 option2", "question=sentence", 1, only="qID answer label"
-    ),
+    Layout("WinoGrande", "sentence option1 option2", "question=sentence", first_label=1),
 ]
 
 

@@ -122,7 +122,7 @@ def _joined(table: Table, columns: Sequence[str]) -> list[str]:
 
 def _passage_text(cell: str) -> str:
     """The turns of a dialogue are a list, which a CSV file holds in printed form."""
-    turns = parse_cell(cell)
+    turns = parse_cell(cell) if cell.startswith(("['", '["')) else None
     is_dialogue = isinstance(turns, list) and all(isinstance(turn, str) for turn in turns)
     return tidy(text(turns) if turns and is_dialogue else cell)
 

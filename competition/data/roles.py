@@ -200,6 +200,8 @@ def is_prose(cell: str) -> bool:
 
 def is_kept_whole(given: Given, column: str) -> bool:
     """Whether a column's objects are answers or ignored, and so no record of separate fields."""
+    if choices.ending(column):
+        return True
     names = NAMES["answers"].split()
     for columns in given, *(layout.columns for layout in layouts.LAYOUTS):
         if columns.get("answers") != columns.get("question"):
@@ -284,6 +286,8 @@ def _apply_layout(roles: Roles, layout: Layout) -> None:
     for role, value in layout.columns.items():
         if role in roles.stated:
             continue
+        if role in JOINED and role in map(key, unused):  # as when the user has added passages
+            continue
         if role in SETTINGS:
             _apply_setting(roles, role, value)
             continue
@@ -344,7 +348,10 @@ def _find_answers_by_shape(roles: Roles) -> None:
     """Answers inside the question, in a row each, or implied by labels that are yes or no."""
     table = roles.table
     questions = table.examples(roles["question"][0]) if len(roles["question"]) == 1 else []
-    if questions and all(choices.split_inline(question) for question in questions):
+    if (
+        sum(choices.split_inline(question) is not None for question in questions)
+        > len(questions) / 2
+    ):
         roles.columns["answers"] = roles["question"]
         return
     free = roles.unused + ([] if "label" in roles.stated else roles["label"])

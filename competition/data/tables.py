@@ -139,9 +139,9 @@ def parse_cell(cell: Any) -> Any:
     if isinstance(cell, str) and cell.lstrip().startswith(("[", "{", "('", '("')):
         if PLAIN_LIST.fullmatch(cell):  # most are, and this is much faster
             return [quoted[1:-1] for quoted in re.findall(QUOTED, cell)]
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             return JSON.decode(cell)
-        with suppress(ValueError, SyntaxError, MemoryError, TypeError):
+        with suppress(ValueError, SyntaxError, MemoryError, TypeError, RecursionError):
             return ast.literal_eval(NUMPY_WRAPPING.sub("", NUMPY_ITEM.sub(_as_python, cell)))
     return cell
 
@@ -169,7 +169,8 @@ def _fields(cells: Sequence[Any]) -> dict[str, list[Any]]:
     records = []
     for cell in cells:
         record = {} if cell is None else parse_cell(cell)
-        if not isinstance(record, dict):
+        # A text such as {"a": 1} is more likely part of a quiz about code than a printed record.
+        if not isinstance(record, dict) or (isinstance(cell, str) and len(record) < 2):
             return {}
         records.append(record)
     names = dict.fromkeys(name for record in records for name in record)

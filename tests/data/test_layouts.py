@@ -221,6 +221,13 @@ RECORDS = {
         row("question mc1_targets mc2_targets", Q, {Y: 1, X: 0}, {Y: 1, "soup": 1}),
     ),
     "WinoGrande": ("", Q, row("sentence option1 option2 answer", Q, Y, X, "1")),
+    "WinoGrande, with passages": (
+        P,
+        Q,
+        row("passage sentence option1 option2 answer", P, Q, Y, X, 1),
+    ),
+    "HellaSwag, in part": (P, "", row("activity_label ctx endings label", "Food", P, [X, Y], 1)),
+    "doubled markers": ("", Q, row("question options key", Q, f"a ) a ) {X} , b ) b ) {Y}", "b")),
     "a list of distractors": ("", Q, row("question correct_answer incorrect_answers", Q, Y, [X])),
     "a topic called ctx": ("", Q, row("ctx question A B label", "food", Q, X, Y, "B")),
     "no question": (P, "", row("context ending0 ending1 label", P, X, Y, 1)),
@@ -291,6 +298,17 @@ def test_labels_that_are_all_1_beside_numbered_columns_are_ambiguous():
 def test_a_further_answer_beside_a_known_layout_is_not_lost():
     with pytest.raises(UserError, match=r"sol3 may hold answers.*sol1,sol2,sol3"):
         read([row("goal sol1 sol2 sol3", Q, X, Y, "tea")])
+
+
+def test_text_that_looks_like_code_stays_text():
+    texts = ["[" * 2000, '{"a": 1}', "{'a': 1, 'b': 2}", "[0, 1]", "[0, 1]"]
+    frame = read([row("passage question A B label", *texts)])
+    assert [frame.passage[0], frame.question[0], *frame.answers[0], *rights(frame)] == texts
+
+
+def test_inline_answers_that_divide_in_two_ways_are_refused():
+    with pytest.raises(UserError, match="each letter once"):
+        read([{"question": Q, "options": "A. Vitamin B. B. Vitamin D."}])
 
 
 def test_a_question_as_long_as_mmlus():
