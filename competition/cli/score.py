@@ -1,4 +1,4 @@
-"""`score`: score a submission against labelled questions, as a competition's server would."""
+"""`score`: the local stand-in for a competition's scorer."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,7 +7,7 @@ from competition.data.readers import read
 from competition.scoring.score_file import score_file
 
 
-def run(answers: Path, gold: str, columns: Mapping[str, str] | None = None) -> None:
+def score(answers: Path, gold: str, columns: Mapping[str, str] | None = None) -> None:
     result = score_file(answers, read(gold, labelled=True, columns=columns))
     is_correct = result.is_correct
     print(f"accuracy {is_correct.mean():.2%} ({is_correct.sum()}/{len(is_correct)})")

@@ -39,7 +39,7 @@ def test_users_text_cannot_command_the_terminal(refusal, tmp_path):
 
 
 def test_scoring_loads_no_large_library():
-    code = "import sys, competition.cli.score as s; s.run(s.Path(sys.argv[1]), sys.argv[2])"
+    code = "import sys, competition.cli.score as s; s.score(s.Path(sys.argv[1]), sys.argv[2])"
     files = INPUTS / "quizzes" / "answers.txt", INPUTS / "quizzes" / "plain.csv"
     command = [sys.executable, "-c", f"{code}; print(*sys.modules)", *files]
     loaded = subprocess.check_output(command, cwd=ROOT, text=True).split()
