@@ -20,7 +20,7 @@ MCSCRIPT_DIGESTS = {
     "test": "7f7c73b2cb03ad40",
 }
 # By model, settings that keep a table the same when the model's defaults change.
-RECIPES: Mapping[str, Mapping[str, Any]] = {
+FIXED_SETTINGS: Mapping[str, Mapping[str, Any]] = {
     "trian": {
         "siblings": True,
         "evidence": False,
@@ -60,7 +60,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Table:
+class PaperTable:
     """One table of a paper, and how to train its rows."""
 
     rows: Sequence[Row]
@@ -120,7 +120,7 @@ KNOWLEDGE_CLAIMS = [
     Claim("both beat neither", [(4, 1)]),
 ]
 TABLES = {
-    "zmu": Table(
+    "zmu": PaperTable(
         [
             _zmu("cnn", False, 71.32, 70.13),
             _zmu("cnn", True, 72.86, 70.65),
@@ -143,7 +143,7 @@ TABLES = {
         controls={"two vector sets against GloVe alone": [(9, 10)]},
         by_epoch=True,
     ),
-    "4lang-baseline": Table(
+    "4lang-baseline": PaperTable(
         [
             Row("support, expanded graphs", "4lang", {}, {WH_QUESTIONS: 68.3}),
             Row("support, unexpanded", "4lang", {"measure": "unexpanded"}, {}),
@@ -157,16 +157,16 @@ TABLES = {
         },
         seeds=1,
     ),
-    "4lang-1": Table(
+    "4lang-1": PaperTable(
         _knowledge("trian-2018", dev=[82.8, 82.7, 83.2, 83.1], test=[80.2, 80.5, 80.9, 80.8]),
         KNOWLEDGE_CLAIMS,
     ),
-    "4lang-2": Table(
+    "4lang-2": PaperTable(
         _knowledge("trian-2018", dev=[83.7, 82.5, 84.2, 83.4], test=[81.9, 80.3, 81.5, 82.9]),
         KNOWLEDGE_CLAIMS,
         pretrained=True,
     ),
-    "4lang-3": Table(
+    "4lang-3": PaperTable(
         _knowledge("trian", test=[82.95, 83.697, 82.8, 83.73]),
         KNOWLEDGE_CLAIMS,
         seeds=9,

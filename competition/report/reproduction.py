@@ -42,16 +42,16 @@ class RowScores:
 
 
 def print_split(
-    table: papers.Table,
+    table: papers.PaperTable,
     split: str,
     index: QuestionIndex,
     last: ByRow,
-    picked: ByRow | None = None,
-    trained_on_mcscript: bool = True,
+    picked: ByRow,
+    trained_on_mcscript: bool,
 ) -> None:
     """Print one split's table. The paper's figures and the verdicts appear only on its own data.
 
-    `last` is from the last epoch, and `picked` from each seed's best epoch on dev.
+    `last` is from the last epoch, and `picked` from each seed's best epoch on dev, or empty.
     """
     comparable = trained_on_mcscript and papers.is_mcscript(split, index.asked)
     print(f"Accuracy on {split}, {len(index.asked):,} questions; ± is the deviation over seeds")
@@ -79,7 +79,7 @@ def print_split(
 
 
 def _print_gains(
-    table: papers.Table,
+    table: papers.PaperTable,
     split: str,
     index: QuestionIndex,
     scores: Mapping[int, RowScores],

@@ -24,6 +24,7 @@ from models import MODELS
 @pytest.fixture
 def as_if_mcscript(monkeypatch):
     monkeypatch.setattr(papers, "is_mcscript", lambda split, questions: True)
+    monkeypatch.setattr(reproduce, "is_mcscript", papers.is_mcscript)
 
 
 def test_reproduce(mcscript, as_if_mcscript):
@@ -39,6 +40,13 @@ def test_other_data_gets_no_figure_of_the_paper_and_no_verdict(sample, capsys):
     assert "4lang adds half a point: +100.00 points" in text
     assert "This is not MCScript's data" in text
     assert not re.search(r"80\.[29]|claimed", text)
+
+
+def test_other_training_data_gets_no_verdict_on_mcscripts_questions(sample, capsys, as_if_mcscript):
+    index = QuestionIndex(sample["dev"])
+    rows = {1: [1.0 - index.correct], 3: [index.correct * 1.0]}
+    assert "claimed" in printed(capsys, "4lang-1", index, rows)
+    assert "claimed" not in printed(capsys, "4lang-1", index, rows, trained_on_mcscript=False)
 
 
 def test_mcscript_is_known_by_its_content(real_data):
@@ -65,9 +73,9 @@ def test_letters_that_the_output_lacks_are_spelled_out(monkeypatch):
     assert rb"\xb1 is the deviation" in sys.stdout.buffer.getvalue()
 
 
-def printed(capsys, name, index, rows):
+def printed(capsys, name, index, rows, trained_on_mcscript=True):
     votes = {number: np.array(seeds) for number, seeds in rows.items()}
-    reproduction.print_split(TABLES[name], "test", index, votes)
+    reproduction.print_split(TABLES[name], "test", index, votes, {}, trained_on_mcscript)
     return capsys.readouterr().out
 
 
