@@ -52,7 +52,13 @@ def predictions(asked, labels):
 
 def run(command="submit", labels=("trian/0", "trian/1", "lexical/0"), **splits):
     splits = splits or {"dev": passages(), "test": passages(8)}
-    return Run({"command": command}, {s: predictions(p, labels) for s, p in splits.items()}, {})
+    return run_of(command, {split: predictions(asked, labels) for split, asked in splits.items()})
+
+
+def run_of(command, by_split):
+    """The systems count as outside ones, which need no trained weights."""
+    weights = {label: 1.0 for split in by_split.values() for label in split.by_system}
+    return Run({"command": command}, by_split, {}, outside=weights)
 
 
 def cv():
@@ -226,7 +232,7 @@ def test_show_more_moves_the_focus_to_the_first_new_question(show):
 def test_a_narrow_vote_counts_for_one_answer(show):
     votes = {"a/0": np.tile([0.496, 0.504], 3), "b/0": np.tile([0.9, 0.1], 3)}
     dev = Predictions(passages(1), votes, np.mean([*votes.values()], axis=0))
-    first = show(Run({"command": "submit"}, {"test": dev}, {})).locator("article").first
+    first = show(run_of("submit", {"test": dev})).locator("article").first
     voters = [row.locator(".vote").all_inner_texts() for row in first.locator("li").all()]
     assert voters == [["b/0 90.0%"], ["a/0 50.4%"]]
 
@@ -234,7 +240,7 @@ def test_a_narrow_vote_counts_for_one_answer(show):
 def test_a_tied_member_votes_for_no_answer(show):
     votes = {"a/0": np.full(6, 0.5), "b/0": np.tile([0.9, 0.1], 3)}
     test = Predictions(passages(1), votes, np.mean([*votes.values()], axis=0))
-    first = show(Run({"command": "submit"}, {"test": test}, {})).locator("article").first
+    first = show(run_of("submit", {"test": test})).locator("article").first
     assert first.locator(".tally").all_inner_texts() == ["1 of 2 members"]
     assert first.locator(".tied").inner_text() == "Tied between answers: a/0"
 

@@ -36,7 +36,8 @@ def test_folds_may_train_for_different_numbers_of_epochs():
 
 def test_a_score_on_training_passages_is_marked(sample, capsys):
     predictions = {split: perfect(sample[split][:4], "a/0") for split in ("dev", "test")}
-    metrics = measure(Run({"command": "predict", "seen": {"test": 3}}, predictions, {}), 1)
+    settings = {"command": "predict", "seen": {"test": 3}}
+    metrics = measure(Run(settings, predictions, {}, outside={"a/0": 1}), 1)
     assert metrics["seen"] == {"test": 3}
     terminal.print_results(metrics)
     printed = capsys.readouterr().out
@@ -46,7 +47,7 @@ def test_a_score_on_training_passages_is_marked(sample, capsys):
 
 def test_an_outside_system_alone_is_listed_once_with_its_folds(sample, capsys):
     oof = perfect(sample["train"][:4], "bert", folds=[0, 0, 2, 2])
-    metrics = measure(Run({"command": "cv"}, {"oof": oof}, {}), 1)
+    metrics = measure(Run({"command": "cv"}, {"oof": oof}, {}, outside={"bert": 1}), 1)
     assert json.loads(json.dumps(metrics))["folds"]["bert"] == {"folds": [1, None, 1], "oof": 1}
     terminal.print_folds(metrics)
     terminal.print_results(metrics)
