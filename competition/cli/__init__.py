@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from competition import __version__
 from competition.cli import options
 from competition.cli.options import Parser, between
-from competition.data import limits
+from competition.data import limits, readers
 from competition.papers import TABLES
 from features.runtime import worker_process
 from features.runtime.errors import UserError, printable
@@ -129,7 +129,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack some of the user's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        run(**vars(build_parser().parse_args(arguments)))
+        with readers.on_command_line():
+            run(**vars(build_parser().parse_args(arguments)))
         sys.stdout.flush()
     except UserError as error:
         return complain(str(error), 2)

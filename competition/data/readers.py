@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,17 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 FORMATS = (".xml", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".parquet", *WORKBOOKS)
 ARCHIVES = (".tar", ".tgz")
 LABEL_FILES = ("-labels.lst", "_labels.lst", "-labels.txt", "_labels.txt")
+_ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
+
+
+@contextmanager
+def on_command_line() -> Iterator[None]:
+    """Make messages say `--columns`, even where a command reads through the Python interface."""
+    token = _ON_COMMAND_LINE.set(True)
+    try:
+        yield
+    finally:
+        _ON_COMMAND_LINE.reset(token)
 
 
 def read(
@@ -61,6 +73,7 @@ def from_table(
     """The checked passages of a table. If it has a name, a line says how it was read."""
     if not len(table):
         raise UserError("it holds no questions; see docs/data.md for the formats")
+    in_python = in_python and not _ON_COMMAND_LINE.get()
     table = tables.flatten(table, partial(roles.is_kept_whole, given))
     suggestions.check_numbering(table, given)
 

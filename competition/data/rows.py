@@ -112,11 +112,6 @@ def _symbols(y: list[Any], rows: Rows) -> tuple[Any, ...]:
     return ()
 
 
-def single(passage: str, question: str, answers: Sequence[str]) -> Passage:
-    """One typed-in question, checked like any file's."""
-    return Rows.single(passage, question, answers).passages[0]
-
-
 def read(source: Questions, columns: Mapping[str, Any] | None = None) -> "pandas.DataFrame":
     """A row for each question: passage_id, question_id, passage, question, answers and label.
 

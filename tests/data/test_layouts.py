@@ -374,6 +374,13 @@ def test_the_option_in_a_refusal_can_be_pasted(tmp_path, content):
     assert read(path, columns).equals(frame)
 
 
+def test_predict_suggests_the_commands_option(refusal, tmp_path):
+    (tmp_path / "a.csv").write_text(f"ask,A,B\n{Q},{X},{Y}")
+    run = INPUTS / "runs-format-1" / "odd-questions"
+    line = refusal("predict", run, tmp_path / "a.csv", "--out", tmp_path / "out")
+    assert line.endswith("--columns question=ask")
+
+
 def test_the_manual_lists_every_layout():
     manual = (ROOT / "docs" / "data.md").read_text(encoding="utf-8")
     assert [layout.name for layout in layouts.LAYOUTS if layout.name not in manual] == []
