@@ -1,7 +1,6 @@
 """Real processes, really killed."""
 
 import os
-import signal
 import socket
 import sys
 import time
@@ -30,6 +29,21 @@ RUN = [
     "epochs=3",
     "trees=50",
 ]
+# Runs the command, and presses Ctrl-C in it once the file `ctrl-c` exists. Windows can send a real
+# Ctrl-C only to a whole console, which would include pytest.
+INTERRUPTIBLE = """
+import _thread, os, signal, sys, threading, time
+from competition.cli import main
+
+def press_ctrl_c():
+    while not os.path.exists("ctrl-c"):
+        time.sleep(0.05)
+    _thread.interrupt_main()
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores Ctrl-C
+threading.Thread(target=press_ctrl_c, daemon=True).start()
+sys.exit(main(sys.argv[1:]))
+"""
 
 
 def wait_for(condition):
@@ -42,12 +56,8 @@ def wait_for(condition):
 
 def busy_workers(process):
     with suppress(psutil.NoSuchProcess):
-        return [child for child in process.children() if "serve()" in " ".join(child.cmdline())]
-
-
-def heed_ctrl_c():
-    """Tests started as a background job ignore SIGINT, and their children would inherit that."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+        children = process.children(recursive=True)  # a venv on Windows adds a launcher between
+        return [child for child in children if "serve()" in " ".join(child.cmdline())]
 
 
 def members():
@@ -77,8 +87,7 @@ def start(undisturbed, forget_members, tmp_path):
         environment = {**os.environ, "PYTHONPATH": str(ROOT), "PYTHONHASHSEED": str(len(started))}
         with (tmp_path / f"log-{len(started)}").open("w") as log:
             command = [sys.executable, *map(str, arguments)]
-            place = {"env": environment, "cwd": tmp_path, "preexec_fn": heed_ctrl_c}
-            started.append(psutil.Popen(command, stderr=log, **place))
+            started.append(psutil.Popen(command, stderr=log, env=environment, cwd=tmp_path))
         return started[-1]
 
     yield python
@@ -104,10 +113,10 @@ def test_a_killed_run_goes_on_where_it_was(start, undisturbed, tmp_path):
     ("victim", "status", "message"), [("run", 130, "interrupted"), ("worker", 2, "was killed")]
 )
 def test_an_interruption_ends_in_one_line(start, tmp_path, victim, status, message):
-    process = start(ROOT / "submit.py", *RUN, "--set", "epochs=1000", "--jobs", 2)
+    process = start("-c", INTERRUPTIBLE, "submit", *RUN, "--set", "epochs=1000", "--jobs", 2)
     workers = wait_for(lambda: busy_workers(process))
     if victim == "run":
-        process.send_signal(signal.SIGINT)
+        (tmp_path / "ctrl-c").touch()
     else:
         workers[0].kill()
     assert process.wait(60) == status

@@ -41,12 +41,13 @@ def test_a_process_ends_when_it_is_old_or_its_pool_is_dropped():
     assert not psutil.pid_exists(process_id(pool, "torch"))
 
 
-def test_an_idle_process_outlasts_ctrl_c_and_is_replaced_if_killed(pool):
+def test_a_process_outlasts_ctrl_c_and_is_replaced_if_killed_while_idle(pool):
     first = process_id(pool, "torch")
-    os.kill(first, signal.SIGINT)
+    with pool.worker("torch") as worker:
+        worker.call(lambda _: signal.raise_signal(signal.SIGINT))
     assert process_id(pool, "torch") == first
-    os.kill(first, signal.SIGKILL)
-    os.waitid(os.P_PID, first, os.WEXITED | os.WNOWAIT)
+    worker.process.kill()
+    worker.process.wait()
     assert process_id(pool, "torch") != first
 
 
