@@ -16,7 +16,7 @@ from competition.cli.options import Parser, between
 from competition.data import limits, readers
 from competition.papers import TABLES
 from features.runtime import worker_process
-from features.runtime.errors import UserError, printable
+from features.runtime.errors import UserError, in_use, printable
 
 DESCRIPTION = (
     "Multiple-choice reading without a pretrained transformer: train an ensemble on your "
@@ -139,6 +139,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if error.errno in (errno.EPIPE, errno.EINVAL) and error.filename is None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains
             return 141
+        path = error.filename2 or error.filename  # of a move, the target
+        if os.name == "nt" and error.errno == errno.EACCES and path and os.path.isfile(path):
+            return complain(str(in_use(path)), 2)
         return complain(f"{error}; check --out and MCSCRIPT_CACHE for space and permission", 2)
     except MemoryError:
         return complain("out of memory; lower --jobs or use less data (finished work is kept)", 2)

@@ -73,7 +73,7 @@ def leaderboard(folder: Path, csv: Path | None = None, show_test: bool = False) 
     tables = print_leaderboard(ranking.runs_under(folder), show_test)
     if csv:
         with cache.atomically(csv) as staged:
-            ranking.to_frame(tables).map(_as_text).to_csv(staged, index=False)
+            ranking.to_frame(tables).map(_as_text).to_csv(staged, index=False, lineterminator="\n")
         print(f"Table: {csv}")
 
 

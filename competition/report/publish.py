@@ -35,9 +35,9 @@ def write_report(folder: Path, run: Run, seconds: float, show_test: bool = False
         run = replace(run, predictions={**run.predictions, "test": unlabelled})
     metrics = measure(run, seconds)
     with atomic_save.staging(folder) as staged:
-        (staged / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
+        (staged / "metrics.json").write_bytes(f"{json.dumps(metrics, indent=2)}\n".encode())
         if run.predictions:
-            (staged / "report.html").write_text(html.render(run, metrics) + "\n", encoding="utf-8")
+            (staged / "report.html").write_bytes(f"{html.render(run, metrics)}\n".encode())
         atomic_save.add_to_run(folder, staged)
     return metrics
 

@@ -14,6 +14,7 @@ from features.records import Passage, questions_of
 from features.runtime.errors import UserError
 
 COLUMNS = ["passage_id", "question_id", "answer_id", "probability"]
+UNIX = 3  # the zip format's number for the system whose file permissions an entry has
 
 
 def answer_ids(passages: Sequence[Passage]) -> list[tuple[str, str, str]]:
@@ -30,6 +31,7 @@ def write(folder: Path, passages: Sequence[Passage], probabilities: np.ndarray) 
     (folder / "answer.txt").write_bytes(answers)
     with zipfile.ZipFile(folder / "submission.zip", "w") as archive:
         entry = zipfile.ZipInfo("answer.txt")  # undated, so equal answers make equal zips
+        entry.create_system = UNIX  # also on Windows, or the zips would differ by this byte
         entry.external_attr = 0o644 << 16
         archive.writestr(entry, answers, zipfile.ZIP_DEFLATED)
     write_probabilities(folder / "probabilities.csv", passages, probabilities)

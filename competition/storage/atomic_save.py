@@ -14,7 +14,7 @@ import filelock
 from competition.storage.loading import read_manifest
 from competition.storage.manifest import NAME, Manifest
 from features.runtime import cache
-from features.runtime.errors import UserError
+from features.runtime.errors import UserError, in_use
 
 LOCK = ".mcscript-lock"  # in the folder, since two runs need share nothing else
 STAGING = ".mcscript-draft"
@@ -101,10 +101,7 @@ def _move_aside(folder: Path, names: Iterable[str], aside: Path) -> None:
         except PermissionError as error:
             for earlier in moved:
                 (aside / earlier).replace(folder / earlier)
-            raise UserError(
-                f"{folder / name} is open in another program or cannot be changed; "
-                "close it and run again (finished work is kept)"
-            ) from error
+            raise in_use(folder / name) from error
         moved.append(name)
 
 
@@ -118,5 +115,5 @@ def add_to_run(folder: Path, staged: Path) -> None:
 
 
 def _write(folder: Path, staged: Path, content: str) -> None:
-    (staged / NAME).write_text(content, encoding="utf-8")
+    (staged / NAME).write_bytes(content.encode())
     (staged / NAME).replace(folder / NAME)

@@ -12,3 +12,11 @@ class UserError(Exception):
 
     def __init__(self, message: str) -> None:
         super().__init__(printable(message))  # it may quote any text of the user's
+
+
+def in_use(path: object) -> UserError:
+    """The error for a file that Windows will not replace, as while Excel has it open."""
+    return UserError(
+        f"{path} is open in another program or cannot be changed; "
+        "close it and run again (finished work is kept)"
+    )
