@@ -35,24 +35,23 @@ def metrics(folder):
 
 @pytest.fixture(scope="session", autouse=True)
 def downloads(tmp_path_factory):
-    """Tests share the user's downloads and nothing else of the cache.
-
-    A test that sets MCSCRIPT_CACHE gets empty downloads there too, so that it cannot damage the
-    user's. To keep sharing them, it then sets MCSCRIPT_DOWNLOADS to this fixture's value.
-    """
+    """Tests share the user's downloads and nothing else of the cache."""
     folder = cache.folder("downloads")
-    setenv = pytest.MonkeyPatch.setenv
-
-    def setenv_with_private_downloads(self, name, value, prepend=None):
-        setenv(self, name, value, prepend)
-        if name == "MCSCRIPT_CACHE":
-            self.delenv("MCSCRIPT_DOWNLOADS", raising=False)
-
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pytest.MonkeyPatch, "setenv", setenv_with_private_downloads)
         patch.setenv("MCSCRIPT_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("MCSCRIPT_DOWNLOADS", str(folder))
         yield folder
+
+
+@pytest.fixture
+def use_cache(monkeypatch):
+    """Move the cache to a folder, with empty downloads, so that the test cannot harm the user's."""
+
+    def move(folder):
+        monkeypatch.setenv("MCSCRIPT_CACHE", str(folder))
+        monkeypatch.delenv("MCSCRIPT_DOWNLOADS")
+
+    return move
 
 
 @pytest.fixture

@@ -97,8 +97,8 @@ def test_one_variable_picks_the_cpu_build_of_torch(tmp_path):
     assert "cuda-1" not in installed
 
 
-def test_the_downloads_can_be_placed_apart_from_the_cache(monkeypatch, tmp_path):
-    monkeypatch.setenv("MCSCRIPT_CACHE", str(tmp_path / "cache"))
+def test_the_downloads_can_be_placed_apart_from_the_cache(monkeypatch, use_cache, tmp_path):
+    use_cache(tmp_path / "cache")
     assert cache.folder("downloads") == tmp_path / "cache" / "downloads"
     monkeypatch.setenv("MCSCRIPT_DOWNLOADS", str(tmp_path / "carried"))
     assert cache.folder("downloads") == tmp_path / "carried"

@@ -52,12 +52,12 @@ def test_pretraining_never_sees_a_passage_that_could_be_held_out():
 
 
 @pytest.fixture
-def server(monkeypatch, tmp_path):
+def server(monkeypatch, use_cache, tmp_path):
     handler = functools.partial(SimpleHTTPRequestHandler, directory=splits.SAMPLE)
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setattr(splits, "ADDRESS", f"http://127.0.0.1:{server.server_port}/")
-        monkeypatch.setenv("MCSCRIPT_CACHE", str(tmp_path))
+        use_cache(tmp_path)
         yield server
         server.shutdown()
 

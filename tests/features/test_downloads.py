@@ -34,7 +34,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def server(monkeypatch, tmp_path):
+def server(monkeypatch, use_cache, tmp_path):
     """A mirror whose next answers break off after `drops` bytes, or are `refusals`."""
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.drops, server.starts, server.resumes = {"/a": CONTENT}, [], [], True
@@ -43,7 +43,7 @@ def server(monkeypatch, tmp_path):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setattr(downloads, "RETRIES", 2)
         monkeypatch.setattr(downloads, "BACKOFF", 0)
-        monkeypatch.setenv("MCSCRIPT_CACHE", str(tmp_path))
+        use_cache(tmp_path)
         monkeypatch.setenv("MCSCRIPT_MIRROR", f"{server.address}/conda-forge/")
         yield server
         server.shutdown()

@@ -18,7 +18,7 @@ FILES = {"corpora/wordnet/data.noun": b"dog", "models/word2vec_sample/pruned.wor
 
 
 @pytest.fixture
-def installed(monkeypatch, tmp_path):
+def installed(monkeypatch, use_cache, tmp_path):
     """The user's NLTK data, in miniature, beside an empty cache."""
     root = tmp_path / "nltk_data"
     for name, content in FILES.items():
@@ -28,7 +28,7 @@ def installed(monkeypatch, tmp_path):
     monkeypatch.setattr(resources, "KEPT_SHA256", hashlib.sha256(b"dog1").hexdigest())
     fetched = ((name, io.BytesIO(b"downloaded")) for name in FILES)
     monkeypatch.setattr(downloads, "_fetch", lambda package: fetched)
-    monkeypatch.setenv("MCSCRIPT_CACHE", str(tmp_path / "cache"))
+    use_cache(tmp_path / "cache")
     return root
 
 

@@ -15,8 +15,8 @@ KEY = cache.digest("an entry")
 
 
 @pytest.fixture
-def own_cache(monkeypatch, tmp_path):
-    monkeypatch.setenv("MCSCRIPT_CACHE", str(tmp_path))
+def own_cache(use_cache, tmp_path):
+    use_cache(tmp_path)
 
 
 @given(st.floats(0, 1, exclude_max=True), st.booleans())

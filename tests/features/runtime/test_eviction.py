@@ -12,8 +12,8 @@ HOUR = 3600
 
 
 @pytest.fixture(autouse=True)
-def full_cache(monkeypatch, tmp_path):
-    monkeypatch.setenv("MCSCRIPT_CACHE", str(tmp_path))
+def full_cache(monkeypatch, use_cache, tmp_path):
+    use_cache(tmp_path)
     monkeypatch.setenv("MCSCRIPT_CACHE_GB", "0")
 
 

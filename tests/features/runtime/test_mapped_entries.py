@@ -14,8 +14,8 @@ LARGE = np.arange(cache.BLOCK // 4, dtype=np.float64)
 
 
 @pytest.fixture(autouse=True)
-def empty_cache(monkeypatch, tmp_path):
-    monkeypatch.setenv("MCSCRIPT_CACHE", str(tmp_path))
+def empty_cache(use_cache, tmp_path):
+    use_cache(tmp_path)
 
 
 def test_an_entry_may_be_stored_again_while_it_is_mapped(monkeypatch):
