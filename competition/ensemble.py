@@ -5,9 +5,8 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from string import ascii_lowercase, ascii_uppercase
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -16,11 +15,12 @@ from competition.data import splits
 from competition.data.folds import AUTO, Folds, assign_folds
 from competition.data.rows import Questions, Rows
 from competition.data.splits import File, Splits
+from competition.estimator import Classifier, class_names, count_classes
 from competition.explain import occlusion
 from competition.explain.explanation import Explanation
 from competition.members import CV_SIZE, ModelChoice, apply_settings, build_members, find_model
 from competition.report import frames, publish
-from competition.run import Member, Run
+from competition.run import Member, Run, first_label_for
 from competition.scoring import sample_submission as samples
 from competition.scoring.metrics import QuestionIndex
 from competition.storage import run_folder
@@ -30,8 +30,8 @@ from competition.training.outside import OutsideSystem
 from competition.training.predictor import Predictor
 from competition.training.trainer import Trainer
 from features.featurise import SOURCE_LAYERS
-from features.records import Passage, Question, questions_of
-from features.runtime import cache, progress
+from features.records import Passage
+from features.runtime import progress
 from features.runtime.errors import UserError
 from models import MODELS
 from models.contract import Model
@@ -44,7 +44,7 @@ _locks: dict[int, threading.Lock] = {}
 
 
 @dataclass(eq=False, repr=False)
-class Ensemble:
+class Ensemble(Classifier):
     """Models that learn from labelled questions and answer new ones: a scikit-learn classifier.
 
     `size`, `models` and `settings` mean what `--ensemble`, `--model` and `--set` do, and the other
@@ -98,14 +98,14 @@ class Ensemble:
         with self._progress():
             (run,) = experiment.run([members])
         assert run  # with a single ensemble, the experiment refuses to return nothing
-        self._use(run if y is None else replace(run, classes=train.classes.tolist()))
+        self._use(replace(run, classes=train.classes.tolist()))
         if y is not None:
-            self.classes_ = self.classes_[: _count_classes(train)]
+            self.classes_ = class_names(self.run_.classes, count_classes(train.passages))
         return self
 
     def members(self, cross_validating: bool = False) -> list[Member]:
         """The members that these parameters describe."""
-        given = [self.models] if isinstance(self.models, str | Model | type) else self.models or ()
+        given = self._listed_models()
         members = [model for model in given if isinstance(model, Member)]
         choices = [model for model in given if not isinstance(model, Member | OutsideSystem)]
         if members and (choices or self.size is not None or self.seed):
@@ -137,8 +137,7 @@ class Ensemble:
         trainer = Trainer(
             preparation.source_files(given, members), self.jobs, self.scheduler, self.device
         )
-        models = self.models if isinstance(self.models, list | tuple) else ()
-        systems = [model for model in models if isinstance(model, OutsideSystem)]
+        systems = [model for model in self._listed_models() if isinstance(model, OutsideSystem)]
         if blend and not data.test:
             raise UserError("--blend needs the questions that its files answer; add --test FILE")
         experiment = Experiment(
@@ -157,32 +156,39 @@ class Ensemble:
         """[questions, most answers], zero where there is no answer."""
         rows = Rows.of(questions)
         table = rows.table(self._probabilities(rows.passages), len(self.run_.classes))
-        self._extend_classes(rows)
+        # `cross_val_predict` reads `classes_` next, and a held-out label may be a new class.
+        if (count := count_classes(rows.passages)) > len(self.classes_):
+            self.classes_ = class_names(self.run_.classes, count)
         return table
 
     def predict(self, questions: Questions) -> np.ndarray:
         """[questions], each chosen answer's position, or its letter if `y` had letters."""
         rows = Rows.of(questions)
         chosen = QuestionIndex(rows.passages).choices(self._probabilities(rows.passages))
-        return _widened(self.run_.classes, rows.width)[rows.positions(chosen)]
+        return class_names(self.run_.classes, rows.width)[rows.positions(chosen)]
 
     def score(self, questions: Questions, y: Any = None) -> float:
         """The share of the questions that it answers correctly."""
         passages = Rows.of(questions, y, labelled=True).passages
         is_correct = QuestionIndex(passages).is_correct(self._probabilities(passages))
-        if seen := self._count_seen(passages):
+        if seen := splits.count_seen(passages, self.run_.trained_on):
             with self._progress():
                 progress.say(f"{seen} of these {len(passages)} passages were trained on.")
         return float(is_correct.mean())
 
-    def ask(self, passage: str | None, question: str, answers: Any) -> np.ndarray:
-        """[answers], their probabilities. `answers` is whatever a table's cell may hold."""
-        rows = Rows.single(passage, question, answers)
+    def ask(self, passage: str | None, question: str, answers: Any, **columns: Any) -> np.ndarray:
+        """[answers], their probabilities. `answers` is whatever a table's cell may hold.
+
+        `columns` are the row's other cells, for a model of the user's that reads them.
+        """
+        rows = Rows.single(passage, question, answers, columns)
         return rows.table(self._probabilities(rows.passages))[0]
 
-    def explain(self, passage: str | None, question: str, answers: Any) -> Explanation:
+    def explain(
+        self, passage: str | None, question: str, answers: Any, **columns: Any
+    ) -> Explanation:
         """The sentences, members and feature groups behind its answer."""
-        (asked,) = Rows.single(passage, question, answers).passages
+        (asked,) = Rows.single(passage, question, answers, columns).passages
         with self._progress():
             return occlusion.explain_typed(self.predictor, self._run(), asked)
 
@@ -200,30 +206,17 @@ class Ensemble:
         with self._progress():
             predictor = self.predictor  # the members load while the file is read
             passages = Rows.of(questions, columns=columns).passages
-            unanswered = [
-                OutsideSystem(s.label, s.relative_weight) for s in outside.systems_of(run)
-            ]
-            systems = outside.answering(passages, unanswered, blend)
-            template = (
-                samples.read(sample_submission, passages, run.first_label)
-                if sample_submission
-                else None
-            )
-            seen = self._count_seen(passages)
-            settings = {
-                "command": "predict",
-                "run": cache.digest(run.settings, *run.left_out),
-                "test": cache.digest([passage.unlabelled() for passage in passages]),
-                "blend": [cache.digest(system.probabilities.tolist()) for system in systems],
-                **({"seen": {"test": seen}} if seen else {}),
-            }
+            systems = outside.answering(passages, outside.unanswered(run), blend)
+            template = None
+            if sample_submission:
+                first_label = first_label_for(passages, run.first_label, run.lowest_answer_id)
+                template = samples.read(sample_submission, passages, first_label)
+            settings = publish.settings_of_answers(run, passages, systems)
             inputs = [questions, *blend, sample_submission, run.folder and run.folder / "run.json"]
             with run_folder.claim(folder, settings, overwrite, inputs) as claimed:
                 answered = Run(settings, {"test": predictor.predict(passages)}, run.fitted)
                 answered = outside.with_systems(answered, systems)
-                without_weights = replace(answered, fitted={}, outside=answered.weights)
-                run_folder.save(claimed, without_weights, template)
-                publish.write_report(claimed, answered, time.monotonic() - started)
+                publish.save_answers(claimed, answered, time.monotonic() - started, template)
         return claimed / ("submission.csv" if sample_submission else "submission.zip")
 
     # What `fit` found.
@@ -279,42 +272,8 @@ class Ensemble:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_predictor"}
 
-    # What scikit-learn asks of a classifier. Inheriting it would add a second to every command.
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self) if field.init}
-
-    def set_params(self, **params: Any) -> Self:
-        """As in a search's grid, `settings__leaves=4` changes one entry of `settings`."""
-        known = self.get_params()
-        for target in sorted(params):  # a whole dict before its entries
-            name, _, key = target.partition("__")
-            if name not in known:
-                raise UserError(f"no parameter {name}; use {', '.join(known)} or settings__{name}")
-            value = params[target]
-            setattr(self, name, {**(getattr(self, name) or {}), key: value} if key else value)
-        return self
-
-    def __repr__(self) -> str:
-        given = (
-            f"{field.name}={getattr(self, field.name)!r}"
-            for field in fields(self)
-            if field.init and getattr(self, field.name) != field.default
-        )
-        return f"{type(self).__name__}({', '.join(given)})"
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags, Tags, TargetTags
-
-        return Tags("classifier", TargetTags(required=False), classifier_tags=ClassifierTags())
-
-    def _extend_classes(self, rows: Rows) -> None:
-        """A question with more answers than any in training brings a class with it.
-
-        `cross_val_predict` reads `classes_` afterwards, and wants only classes that are labels.
-        """
-        if rows.width > len(self.run_.classes):
-            self.classes_ = _widened(self.classes_, _count_classes(rows))
+    def _listed_models(self) -> Sequence[ModelChoice | Member | OutsideSystem]:
+        return [self.models] if isinstance(self.models, str | Model | type) else self.models or ()
 
     def _run(self) -> Run:
         if not hasattr(self, "run_"):
@@ -326,13 +285,12 @@ class Ensemble:
         self.run_, self.classes_ = run, np.array(run.classes)
 
     def _probabilities(self, passages: Sequence[Passage]) -> np.ndarray:
-        if self._run().outside:
-            raise outside.needs_files(outside.systems_of(self.run_))
+        """[answers]. An outside system counts as it does in the run's test predictions."""
+        run = self._run()
+        systems = outside.answering(passages, outside.systems_of(run), files=())
         with self._progress():
-            return self.predictor.predict(passages).ensemble
-
-    def _count_seen(self, passages: Sequence[Passage]) -> int:
-        return sum(splits.passage_hash(passage) in self.run_.trained_on for passage in passages)
+            answered = replace(run, predictions={"test": self.predictor.predict(passages)})
+        return outside.with_systems(answered, systems).predictions["test"].ensemble
 
     def _progress(self) -> AbstractContextManager[None]:
         return nullcontext() if self.verbose else progress.silenced()
@@ -357,7 +315,7 @@ def load(folder: File, models: Sequence[ModelChoice] = (), **parameters: Any) ->
     return ensemble
 
 
-def folds(questions: Questions, count: int | None = None) -> list[tuple[np.ndarray, np.ndarray]]:
+def folds(questions: Questions, count: Folds = None) -> list[tuple[np.ndarray, np.ndarray]]:
     """The folds of `cv.py`, for scikit-learn's `cv=`: the rows to train on and to hold out."""
     rows = Rows.of(questions)
     fold_of_row = rows.arrange(assign_folds(rows.passages, AUTO if count is None else count))
@@ -365,28 +323,3 @@ def folds(questions: Questions, count: int | None = None) -> list[tuple[np.ndarr
         (np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold))
         for fold in np.unique(fold_of_row)
     ]
-
-
-def _count_classes(rows: Rows) -> int:
-    """How many positions scikit-learn counts: those of a typical question, and every label."""
-
-    def needed(question: Question) -> int:
-        return question.positions[-1 if question.right is None else question.right] + 1
-
-    questions = [question for _, question in questions_of(rows.passages)]
-    typical = np.median([question.positions[-1] + 1 for question in questions])
-    return max(int(typical), *map(needed, questions))
-
-
-def _widened(classes: Any, count: int) -> np.ndarray:
-    """At least `count` classes: numbers and letters go on as they began."""
-    classes = np.asarray(classes)
-    if count <= len(classes):
-        return classes
-    if classes.dtype.kind == "i":
-        return np.arange(count)
-    from_0, from_1 = ([str(first + n) for n in range(count)] for first in (0, 1))
-    series = next(
-        (s for s in (ascii_uppercase, ascii_lowercase, from_1) if s[0] == classes[0]), from_0
-    )
-    return np.array([*classes, *series[len(classes) : count]])

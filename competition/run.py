@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from features.records import Passage
+from features.records import Passage, first_label, questions_of
 from features.runtime.errors import UserError
 from models.contract import Model, Weights
 
@@ -120,18 +120,36 @@ class Predictions:
         folds = next((part.folds for part in parts if part.folds is not None), None)
         return cls(parts[0].passages, by_system, mean.probabilities, folds, mean.ablations)
 
-    def subset(self, positions: Sequence[int]) -> "Predictions":
-        """The predictions for the passages at these positions, in that order."""
-        sizes = [sum(len(q.answers) for q in passage.questions) for passage in self.passages]
-        starts = np.cumsum([0, *sizes])
-        answers = np.concatenate([np.arange(starts[i], starts[i + 1]) for i in positions])
+    def subset(self, passages: Sequence[Passage]) -> "Predictions":
+        """The predictions for some of its passages and questions, in their order, found by id."""
+        answers_of, first = {}, 0
+        for passage, question in questions_of(self.passages):
+            answers_of[passage.id, question.id] = range(first, first + len(question.answers))
+            first += len(question.answers)
+        answers = np.array([i for p, q in questions_of(passages) for i in answers_of[p.id, q.id]])
         return Predictions(
-            [self.passages[position] for position in positions],
+            passages,
             {label: probabilities[answers] for label, probabilities in self.by_system.items()},
             self.ensemble[answers],
             None if self.folds is None else self.folds[answers],
             {group: probabilities[answers] for group, probabilities in self.ablations.items()},
         )
+
+
+def lowest_answer_id(passages: Sequence[Passage]) -> str:
+    return min(answer.id for _, question in questions_of(passages) for answer in question.answers)
+
+
+def first_label_for(
+    test: Sequence[Passage], in_training: int | None, lowest_id_in_training: str | None
+) -> int | None:
+    """The number, 0 or 1, that a submission gives the first answer; None if unknown.
+
+    The training labels decide, unless the test file names its answers in another way.
+    """
+    in_test = first_label(test)
+    is_other_layout = lowest_id_in_training not in (None, lowest_answer_id(test))
+    return in_test if is_other_layout and in_test is not None else in_training
 
 
 @dataclass(frozen=True)
@@ -149,6 +167,7 @@ class Run:
     trained_on: frozenset[int] = frozenset()  # hashes of the passages that the members have seen
     classes: Sequence[int | str] = ()  # what the training labels called each answer position
     first_label: int | None = None  # 0 or 1, if the training file's labels counted from that
+    lowest_answer_id: str | None = None  # in the training file
     folder: Path | None = None  # that it was loaded from
     sample_submission: Path | None = None  # the copy in that folder, if it has one
 

@@ -47,7 +47,7 @@ def compare(folders: Sequence[Path], split: str | None = None, show: int = 20) -
     if rows:
         terminal.print_table(["id", "", "question", "first chose", "second chose"], rows)
     if len(flipped) > show:
-        print(f"These moved most; --show {len(flipped)} lists all.")
+        print(f"--show {len(flipped)} lists all of those questions, the largest changes first.")
 
 
 def blend(folders: Sequence[Path], **options: Any) -> None:

@@ -13,9 +13,11 @@ from competition.data.folds import AUTO
 from competition.ensemble import Ensemble, load
 from competition.members import settings_grid
 from competition.report import publish
+from competition.run import first_label_for, lowest_answer_id
 from competition.scoring import sample_submission as samples
 from competition.storage import run_folder
 from competition.training.preparation import reading_within
+from features.records import first_label
 from features.runtime.errors import UserError
 
 
@@ -58,7 +60,8 @@ def _train(
         experiment = ensemble.experiment(everyone, data, folds, blend, started)
     template = None
     if sample_submission:
-        template = samples.read(sample_submission, data.test, samples.first_label(data.train))
+        first = first_label_for(data.test, first_label(data.train), lowest_answer_id(data.train))
+        template = samples.read(sample_submission, data.test, first)
 
     inputs = [*files.get("train", ()), files.get("dev"), files.get("test"), ensemble.pretrain]
     inputs += [*experiment.trainer.sources.values(), *blend, sample_submission]

@@ -14,7 +14,7 @@ from competition.comparison.systems import OUTSIDE_FILES, load_systems, on_share
 from competition.data.folds import AUTO, assign_folds
 from competition.report import publish
 from competition.report.summary import Metrics
-from competition.run import Predictions, Run, Settings
+from competition.run import Predictions, Run, Settings, first_label_for
 from competition.scoring import sample_submission as samples
 from competition.scoring.metrics import QuestionIndex
 from competition.storage import run_folder
@@ -60,7 +60,8 @@ def blend(
     sample = sample_submission or next(filter(None, kept_samples), None)
     template = None
     if sample and (test := run.predictions.get("test")):
-        template = samples.read(sample, test.passages, run.first_label)
+        first_label = first_label_for(test.passages, run.first_label, run.lowest_answer_id)
+        template = samples.read(sample, test.passages, first_label)
 
     inputs = [path / name for path in paths for name in (NAME, *OUTSIDE_FILES.values())]
     with run_folder.claim(out, run.settings, overwrite, [*inputs, sample_submission]) as folder:
@@ -148,6 +149,7 @@ def _combine(
         "fitted": cross_fitted is not None,
         "members": [member.describe() for member in fitted],
     }
+    numbered = next((part for part in parts.values() if part.first_label is not None), runs[0])
     return Run(
         settings,
         predictions,
@@ -157,9 +159,8 @@ def _combine(
         leaks={"train": list(left_out.values())} if left_out else {},
         trained_on=frozenset().union(*(run.trained_on for run in runs)),
         classes=max((run.classes for run in runs), key=len),
-        first_label=next(
-            (r.first_label for r in parts.values() if r.first_label is not None), None
-        ),
+        first_label=numbered.first_label,
+        lowest_answer_id=numbered.lowest_answer_id,
     )
 
 

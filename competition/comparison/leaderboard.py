@@ -5,7 +5,12 @@ from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from competition.comparison.systems import load_systems, on_shared_passages, passage_key
+from competition.comparison.systems import (
+    OUTSIDE_FILES,
+    load_systems,
+    on_shared_passages,
+    passage_key,
+)
 from competition.report.summary import differing
 from competition.run import Run
 from competition.scoring.metrics import QuestionIndex
@@ -43,7 +48,7 @@ def to_frame(tables: Sequence[Sequence[Row]]) -> "pandas.DataFrame":
 
 
 def runs_under(folder: Path) -> list[Path]:
-    files = (path for name in (NAME, "oof.csv") for path in folder.rglob(name))
+    files = (path for name in (NAME, *OUTSIDE_FILES.values()) for path in folder.rglob(name))
     folders = sorted({path.parent for path in files if STAGING not in path.parts})
     if not folders:
         raise UserError(f"{folder} holds no runs; name the folder that holds their folders")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,13 @@ from competition.data import splits
 from competition.data.folds import AUTO, Folds, assign_folds
 from competition.data.rows import Questions, Rows
 from competition.report import publish
-from competition.run import Output, Predictions, Run
-from competition.scoring import sample_submission, submission
+from competition.run import Output, Predictions, Run, lowest_answer_id
+from competition.scoring import submission
 from competition.scoring.metrics import QuestionIndex
 from competition.storage import run_folder
 from competition.storage.loading import ParsedPassages, load_run
 from competition.storage.manifest import NAME
-from features.records import Passage
+from features.records import Passage, first_label
 from features.runtime import cache
 from features.runtime.errors import UserError
 
@@ -53,8 +54,8 @@ def save_predictions(
     is_missing = np.bincount(index.passages[index.questions], np.isnan(whole.ensemble)) > 0
     if is_missing.all():
         raise UserError("save_predictions: every passage has NaN in oof; pass its probabilities")
-    predictions = {"oof": whole.subset(np.flatnonzero(~is_missing).tolist())}
-    left_out = [rows.passages[position] for position in np.flatnonzero(is_missing)]
+    predictions = {"oof": whole.subset(list(compress(rows.passages, ~is_missing)))}
+    left_out = list(compress(rows.passages, is_missing))
     if test is not None:
         predictions["test"] = _from_table(Rows.of(test), probabilities, "probabilities", label)
         if np.isnan(predictions["test"].ensemble).any():
@@ -62,7 +63,8 @@ def save_predictions(
 
     run = replace(
         _outside_run(label, predictions, left_out),
-        first_label=sample_submission.first_label(rows.passages),
+        first_label=first_label(rows.passages),
+        lowest_answer_id=lowest_answer_id(rows.passages),
     )
     with run_folder.claim(folder, run.settings, overwrite, [train, test]):
         publish.save(folder, run, seconds=0)
@@ -128,9 +130,10 @@ def _read_csv_files(folder: Path, wanted: Sequence[str], runs: Sequence[Run]) ->
     paths = {split: folder / OUTSIDE_FILES[split] for split in wanted}
     paths = {split: path for split, path in paths.items() if path.exists()}
     if not paths:
+        names = " nor ".join(OUTSIDE_FILES[split] for split in wanted)
         raise UserError(
-            f"{folder} has neither run.json nor oof.csv or probabilities.csv; "
-            "name a run, or a folder with those two files"
+            f"{folder} has neither run.json nor {names}; "
+            "name a run, or a folder with oof.csv and probabilities.csv"
         )
     label, predictions = f"{Path(os.path.abspath(folder)).name}/", {}
     left_out: Sequence[Passage] = ()
@@ -169,12 +172,15 @@ def _candidate_questions(
 
 
 def passage_key(passage: Passage, with_labels: bool = True) -> Hashable:
-    """Equal for passages with the same ids and texts and, if wanted, the same labels."""
+    """Equal for passages with the same ids and texts and, if wanted, the same labels.
+
+    The order of their questions does not matter, since a table may have been shuffled.
+    """
     questions = (
         (q.id, q.text, with_labels and q.right, *((a.id, a.text) for a in q.answers))
         for q in passage.questions
     )
-    return passage.id, passage.text, *questions
+    return passage.id, passage.text, frozenset(questions)
 
 
 def on_shared_passages(
@@ -184,12 +190,8 @@ def on_shared_passages(
     distinct = {id(p.passages): p.passages for p in predictions}
     if len(distinct) == 1:
         return list(predictions)
-    positions = {
-        identity: {passage_key(passage, with_labels): i for i, passage in enumerate(passages)}
-        for identity, passages in distinct.items()
-    }
-    first, *others = positions.values()
-    shared = [key for key in first if all(key in other for other in others)]
-    if not shared:
-        return []
-    return [p.subset([positions[id(p.passages)][key] for key in shared]) for p in predictions]
+    first, *others = distinct.values()
+    keys = [{passage_key(passage, with_labels) for passage in passages} for passages in others]
+    in_all_others = set.intersection(*keys)
+    shared = [passage for passage in first if passage_key(passage, with_labels) in in_all_others]
+    return [one.subset(shared) for one in predictions] if shared else []

@@ -40,7 +40,9 @@ class Rows:
         return rows if y is None else replace(rows, symbols=_symbols(frames.plain_cells(y), rows))
 
     @classmethod
-    def single(cls, passage: Any, question: Any, answers: Any) -> "Rows":
+    def single(
+        cls, passage: Any, question: Any, answers: Any, others: Mapping[str, Any] | None = None
+    ) -> "Rows":
         """One question, read as a row of a table. `table` gives a column for each given answer."""
         if isinstance(answers, Iterable) and not isinstance(answers, str | Mapping):
             answers = list(answers)
@@ -51,6 +53,12 @@ class Rows:
                 raise UserError(f"the answers are one text, {answers[:40]!r}; pass a list of them")
             table = tables.from_records([(0, record)], "row")
             passages = readers.from_table(table, labelled=False, given={}, name="", in_python=True)
+        cells = tuple(
+            (name, tables.any_text(frames.plain(c))) for name, c in (others or {}).items()
+        )
+        passages = [
+            replace(p, questions=(replace(p.questions[0], columns=cells),)) for p in passages
+        ]
         return cls(passages, np.array([0]), min_width=len(choices.texts) if choices else 0)
 
     @property

@@ -1,6 +1,6 @@
 """Which passages to train on and which to hold out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
@@ -141,6 +141,11 @@ def passage_hash(passage: Passage) -> int:
     texts = [passage.text] if passage.text else sorted(passage.texts)
     letters = ["".join(filter(str.isalnum, text.casefold())) for text in texts]
     return int(cache.digest(letters)[:15], 16)
+
+
+def count_seen(passages: Sequence[Passage], trained_on: Container[int]) -> int:
+    """How many of the passages are among those whose hashes a run has kept."""
+    return sum(passage_hash(passage) in trained_on for passage in passages)
 
 
 def hide_text(passages: Sequence[Passage], part: str | None) -> Sequence[Passage]:

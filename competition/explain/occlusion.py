@@ -60,7 +60,7 @@ def _explain_stored(
 
     Systems that cannot be asked again keep their stored probabilities.
     """
-    stored = run.predictions[split].subset([run.predictions[split].passages.index(passage)])
+    stored = run.predictions[split].subset([passage])
     first = QuestionIndex([passage]).offsets[number]
     answers = np.arange(len(stored.ensemble))
     answers[first : first + len(order)] = first + np.array(order)
@@ -70,10 +70,9 @@ def _explain_stored(
 
     folds = {member.label: list(range(len(fits))) for member, fits in run.fitted.items()}
     if stored.folds is not None:  # the models of the other folds were trained on the question
-        count = len(np.unique(run.predictions[split].folds))  # type: ignore[arg-type]
-        folds = {label: [stored.folds[first]] for label in folds if len(folds[label]) == count}
-        if not folds:
-            raise UserError("no member of this blend has its folds; explain one of the runs in it")
+        folds = {label: [stored.folds[first]] for label in folds}
+        if run.settings["command"] == "blend":
+            folds = _held_out_folds(predictor, run, stored, number)
     fixed = {label: p[answers] for label, p in stored.by_system.items() if label not in folds}
     weights = [sum(run.weights[label] for label in folds), *(run.weights[label] for label in fixed)]
 
@@ -87,6 +86,23 @@ def _explain_stored(
         )
 
     return explain(predict, predictor, replace(passage, questions=tuple(questions)), number)
+
+
+def _held_out_folds(
+    predictor: Predictor, run: Run, stored: Predictions, number: int
+) -> dict[str, list[int]]:
+    """By member, the fold whose model repeats its stored probabilities for that question.
+
+    The runs in a blend may have had different folds, and it records only those of one.
+    """
+    is_its_answer = QuestionIndex(stored.passages).questions == number
+    counts = {member.label: len(fits) for member, fits in run.fitted.items()}
+    errors: dict[str, list[float]] = {label: [] for label in counts}
+    for fold in range(max(counts.values())):
+        asked = {label: [fold] for label, count in counts.items() if fold < count}
+        for label, repeated in predictor.predict(stored.passages, folds=asked).by_system.items():
+            errors[label].append(np.abs(repeated - stored.by_system[label])[is_its_answer].max())
+    return {label: [int(np.argmin(by_fold))] for label, by_fold in errors.items()}
 
 
 def explain(

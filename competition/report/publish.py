@@ -1,15 +1,20 @@
 """Saving a run together with its scores and report, and telling the user about it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from competition.data import splits
 from competition.report import html, terminal
 from competition.report.summary import Metrics, measure
-from competition.run import Run
+from competition.run import Run, Settings
 from competition.scoring.sample_submission import Template
 from competition.storage import atomic_save, run_folder
 from competition.storage.loading import read_manifest
+from competition.training.outside import OutsideSystem
+from features.records import Passage
+from features.runtime import cache
 
 # A test score at the end of these commands would invite tuning on test.
 HIDE_TEST_SCORE = ("cv", "blend", "outside")
@@ -25,6 +30,26 @@ def save(
     """Write the whole run into a claimed folder. The answers are on disk before any scoring."""
     run_folder.save(folder, run, template)
     return write_report(folder, run, seconds, show_test)
+
+
+def settings_of_answers(
+    run: Run, passages: Sequence[Passage], systems: Sequence[OutsideSystem]
+) -> Settings:
+    """Everything that decides a trained run's answers to these passages."""
+    seen = splits.count_seen(passages, run.trained_on)
+    return {
+        "command": "predict",
+        "run": cache.digest(run.settings, *run.left_out),
+        "test": cache.digest([passage.unlabelled() for passage in passages]),
+        "blend": [system.digest for system in systems],
+        **({"seen": {"test": seen}} if seen else {}),
+    }
+
+
+def save_answers(folder: Path, run: Run, seconds: float, template: Template | None) -> None:
+    """Write the folder of `predict`. The weights stay in the run that gave the answers."""
+    run_folder.save(folder, replace(run, fitted={}, outside=run.weights), template)
+    write_report(folder, run, seconds)
 
 
 def write_report(folder: Path, run: Run, seconds: float, show_test: bool = False) -> Metrics:

@@ -77,6 +77,7 @@ class _Loader:
             frozenset(trained_on),
             manifest.classes,
             manifest.first_label,
+            manifest.lowest_answer_id,
             self.folder,
             self.path(manifest.sample_submission) if manifest.sample_submission else None,
         )

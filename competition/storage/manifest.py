@@ -45,8 +45,9 @@ class Manifest(BaseModel):
     outside: dict[str, float] = {}
     leaks: dict[str, FileName] = {}
     trained_on: FileName | None = None
-    classes: list[int | str] = []
+    classes: list[bool | int | str] = []
     first_label: int | None = None
+    lowest_answer_id: str | None = None
     files: dict[FileName, str | None]  # with their SHA-256, which format 1 did not keep
     replacing: dict[FileName, str] | None = None  # while saving: the files of the run before
 

@@ -139,6 +139,7 @@ def save(folder: Path, run: Run, template: Template | None = None) -> None:
             trained_on=_save_hashes(staged, run.trained_on),
             classes=list(run.classes),
             first_label=run.first_label,
+            lowest_answer_id=run.lowest_answer_id,
             files=atomic_save.digests(staged),
         )
         atomic_save.replace_run(folder, staged, manifest)

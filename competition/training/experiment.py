@@ -11,14 +11,21 @@ import numpy as np
 from competition.data import splits
 from competition.data.splits import Splits, hide_text
 from competition.members import share_weights, total_weights
-from competition.run import Member, Predictions, Run, Settings, join_outputs, weighted_mean
-from competition.scoring import sample_submission
+from competition.run import (
+    Member,
+    Predictions,
+    Run,
+    Settings,
+    join_outputs,
+    lowest_answer_id,
+    weighted_mean,
+)
 from competition.training import outside
 from competition.training.outside import OutsideSystem
-from competition.training.tasks import FitResult, Split, code_digest
+from competition.training.tasks import FitResult, Split, code_digest, is_built_in
 from competition.training.trainer import Trainer
 from features.featurise import SOURCE_LAYERS, source_digest
-from features.records import Passage, questions_of
+from features.records import Passage, first_label, questions_of
 from features.runtime import cache
 from features.runtime.errors import UserError
 
@@ -78,6 +85,8 @@ class Experiment:
 
     def settings(self, members: Sequence[Member]) -> Settings:
         """Everything that decides the run of these members."""
+        is_users = not all(is_built_in(member.model) for member in members)
+        reads_columns = is_users and self._columns_digest
         return {
             "command": "submit" if self.folds is None else "cv",
             "folds": self._fold_count,
@@ -86,6 +95,7 @@ class Experiment:
             "code": cache.digest([code_digest(member.model) for member in members]),
             "hide": self.hide,
             **self._data_digests,
+            **({"columns": self._columns_digest} if reads_columns else {}),
             **({"seen": dict(self.seen)} if self.seen else {}),
             **({"time_limited": True} if self.deadline < math.inf else {}),
         }
@@ -102,8 +112,15 @@ class Experiment:
             **{name: cache.digest(part) if part else None for name, part in parts.items()},
             "split_into_folds": None if self.folds is None else cache.digest(self.folds.tolist()),
             **{layer: source_digest(self.trainer.sources, layer) for layer in SOURCE_LAYERS},
-            "blend": [cache.digest(s.probabilities.tolist()) for s in self.outside_systems],
+            "blend": [system.digest for system in self.outside_systems],
         }
+
+    @functools.cached_property
+    def _columns_digest(self) -> str | None:
+        """Of the tables' other columns, which a user's model may read; None if there are none."""
+        passages = [*self.data.train, *self.data.dev, *self.data.test, *self.data.pretrain]
+        columns = [question.columns for _, question in questions_of(passages)]
+        return cache.digest(columns) if any(columns) else None
 
     def _target(self, name: str, passages: Sequence[Passage]) -> Split:
         unlabelled = [passage.unlabelled() for passage in hide_text(passages, self.hide)]
@@ -158,7 +175,8 @@ class Experiment:
             leaks={name: passages for name, passages in data.leaks.items() if passages},
             trained_on=frozenset(map(splits.passage_hash, [*data.train, *data.pretrain])),
             classes=range(max(q.positions[-1] + 1 for _, q in questions_of(data.train))),
-            first_label=sample_submission.first_label(data.train),
+            first_label=first_label(data.train),
+            lowest_answer_id=lowest_answer_id(data.train),
         )
         return outside.with_systems(run, self.outside_systems)
 

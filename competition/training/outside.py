@@ -1,14 +1,16 @@
 """Outside systems: other people's models, of which a run holds only the probabilities."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from competition.run import Output, Predictions, Run
-from competition.scoring.submission import answer_ids, read_probabilities
-from features.records import Passage, wording
+from competition.scoring.metrics import QuestionIndex
+from competition.scoring.submission import read_probabilities
+from features.records import Passage, questions_of, wording
+from features.runtime import cache
 from features.runtime.errors import UserError
 
 
@@ -20,9 +22,35 @@ class OutsideSystem:
     passages: Sequence[Passage] = field(default=(), repr=False)
     probabilities: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
 
-    def has_answered(self, passages: Sequence[Passage]) -> bool:
-        same_ids = answer_ids(self.passages) == answer_ids(passages)
-        return same_ids and wording(self.passages) == wording(passages)
+    @property
+    def digest(self) -> str:
+        return cache.digest(self.probabilities.tolist())
+
+    def look_up(self, passages: Sequence[Passage]) -> np.ndarray | None:
+        """[answers], its probabilities for these questions; None unless it has answered them all.
+
+        A question is known by its texts, so that neither its id nor its company matters.
+        """
+        if wording(self.passages) == wording(passages):  # which may hold a question twice
+            return self.probabilities
+        probability_of = dict(zip(_answer_keys(self.passages), self.probabilities))
+        wanted = _answer_keys(passages)
+        if not all(key in probability_of for key in wanted):
+            return None
+        values, questions = (
+            [probability_of[key] for key in wanted],
+            QuestionIndex(passages).questions,
+        )
+        return values / np.bincount(questions, values)[questions]
+
+
+def _answer_keys(passages: Sequence[Passage]) -> list[Hashable]:
+    """For each answer: its passage, its question, that question's answers, and its own text."""
+    return [
+        (passage.text, question.text, *sorted(a.text for a in question.answers), answer.text)
+        for passage, question in questions_of(passages)
+        for answer in question.answers
+    ]
 
 
 def systems_of(run: Run) -> list[OutsideSystem]:
@@ -34,6 +62,11 @@ def systems_of(run: Run) -> list[OutsideSystem]:
         else OutsideSystem(label, weight / total)
         for label, weight in run.outside.items()
     ]
+
+
+def unanswered(run: Run) -> list[OutsideSystem]:
+    """The same without their probabilities, so that each needs a file."""
+    return [OutsideSystem(system.label, system.relative_weight) for system in systems_of(run)]
 
 
 def answering(
@@ -49,7 +82,7 @@ def answering(
     ]
     path_of = {}
     for system in systems:
-        named = [path for path in paths if path.absolute().parent.name == _name(system)]
+        named = [path for path in paths if path.absolute().parent.name == _name(system.label)]
         if named:
             path_of[system.label] = paths.pop(paths.index(named[0]))
     unnamed = [system for system in systems if system.label not in path_of]
@@ -57,19 +90,21 @@ def answering(
     added = [OutsideSystem(f"blend/{number}", None) for number in new]
     path_of |= {system.label: path for system, path in zip([*unnamed, *added], paths)}
 
-    missing = [s for s in systems if s.label not in path_of and not s.has_answered(passages)]
+    answered, missing = [], []
+    for system in [*systems, *added]:
+        path = path_of.get(system.label)
+        probabilities = read_probabilities(path, passages) if path else system.look_up(passages)
+        if probabilities is None:
+            missing.append(system)
+        else:
+            answered.append(replace(system, passages=passages, probabilities=probabilities))
     if missing:
-        raise needs_files(missing)
-    return [
-        replace(s, passages=passages, probabilities=read_probabilities(path_of[s.label], passages))
-        if s.label in path_of
-        else s
-        for s in [*systems, *added]
-    ]
+        raise _needs_files([system.label for system in missing])
+    return answered
 
 
-def needs_files(systems: Sequence[OutsideSystem]) -> UserError:
-    names = [_name(system) for system in systems]
+def _needs_files(labels: Sequence[str]) -> UserError:
+    names = [_name(label) for label in labels]
     files = " ".join("FILE" if "/" in name else f"{name}/probabilities.csv" for name in names)
     return UserError(
         f"the run blends the outside system {' and '.join(names)}, so it needs that system's "
@@ -78,9 +113,9 @@ def needs_files(systems: Sequence[OutsideSystem]) -> UserError:
     )
 
 
-def _name(system: OutsideSystem) -> str:
+def _name(label: str) -> str:
     """Its folder's name, or a label such as "blend/0" if it joined as a bare file."""
-    return system.label.rpartition(":")[2].removesuffix("/")
+    return label.rpartition(":")[2].removesuffix("/")
 
 
 def with_systems(run: Run, systems: Sequence[OutsideSystem]) -> Run:

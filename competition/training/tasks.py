@@ -195,8 +195,9 @@ def fit_and_predict(
     if opened is None:
         return FitResult(fit, outputs, {})
     # Libraries written in C open files unseen, so a path that the code spells out counts too.
-    inputs = [path for path in {*named_files, *opened} if _is_input(path, opened)]
-    return FitResult(fit, outputs, _digests(inputs))
+    inputs = [path for path in {*named_files, *opened.stamps} if _is_input(path, opened)]
+    edited_meanwhile = [path for path in inputs if opened.has_changed(path)]
+    return FitResult(fit, outputs, _digests(inputs) | dict.fromkeys(edited_meanwhile, "unknown"))
 
 
 def predict(loaded_model: LoadedModel, corpus: Corpus, ablate: bool) -> Output:
@@ -218,30 +219,41 @@ def _fit(model: Model, train: LoadCorpus, training: Training, watched: Mapping[s
     return Fit(weights, time.perf_counter() - started)
 
 
-@functools.cache
-def _opened_files() -> dict[str, bool]:
-    """From now on, each path that this process opens, and whether it ever wrote to it.
+class OpenedFiles:
+    """The files that this process opens from now on.
 
     The record spans tasks, because a model may keep a file's content from one to the next.
     """
-    opened: dict[str, bool] = {}
 
-    def record(event: str, arguments: tuple[Any, ...]) -> None:
+    def __init__(self) -> None:
+        self.stamps: dict[str, object] = {}  # by path, as of the first time that it was opened
+        self.written: set[str] = set()  # absolute paths
+        sys.addaudithook(self._record)
+
+    def has_changed(self, path: str) -> bool:
+        return path in self.stamps and self.stamps[path] != _stamp(path)
+
+    def _record(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and not isinstance(arguments[0], int):
-            path, _, flags = arguments
-            path = os.fsdecode(path)
-            opened[path] = opened.get(path, False) or bool(flags & (os.O_WRONLY | os.O_RDWR))
-
-    sys.addaudithook(record)
-    return opened
+            path, flags = os.fsdecode(arguments[0]), arguments[2]
+            self.stamps.setdefault(path, _stamp(path))
+            if flags & (os.O_WRONLY | os.O_RDWR):
+                self.written.add(os.path.abspath(path))
 
 
-def _is_input(path: str, opened: Mapping[str, bool]) -> bool:
+_opened_files = functools.cache(OpenedFiles)  # an audit hook cannot be removed, so add only one
+
+
+def _stamp(path: str) -> object:
+    return cache.stamp(Path(path)) if os.path.isfile(path) else None
+
+
+def _is_input(path: str, opened: OpenedFiles) -> bool:
     """Whether it is a data file of the user's, and not code, a library's file or a log."""
     not_the_users = sys.prefix, sys.base_prefix, str(cache.root()), "/proc", "/sys", "/dev"
-    absolute = Path(path).absolute()
+    absolute = Path(os.path.abspath(path))
     return not (
-        opened.get(path)
+        str(absolute) in opened.written
         or absolute.suffix in (".py", ".pyc")
         or any(absolute.is_relative_to(folder) for folder in not_the_users)
     )
