@@ -36,6 +36,32 @@ class Reader(Longest):
         return {"lengths": 1 / np.bincount(corpus.questions)[corpus.questions]}
 
 
+class Memoriser(Longest):
+    """Sure of the right answer to a question that it was trained on, and of nothing else."""
+
+    def pairs(self, corpus):
+        texts = corpus.passage_texts, corpus.question_texts, corpus.answer_texts
+        return np.array(["|".join(parts) for parts in zip(*texts)])
+
+    def fit(self, corpus, training):
+        return {"right": self.pairs(corpus)[corpus.correct]}
+
+    def scores(self, weights, corpus):
+        return 5.0 * np.isin(self.pairs(corpus), weights["right"])
+
+
+class Hinted(Longest):
+    """Prefers the answer that the table's `hint` column spells out."""
+
+    def scores(self, weights, corpus):
+        return 5.0 * (np.array(corpus.column("hint")) == np.array(corpus.answer_texts))
+
+
+class Pretrainable(Longest):
+    def pretraining(self):
+        return self
+
+
 class Endless(Longest):
     def fit(self, corpus, training):
         while True:

@@ -1,16 +1,19 @@
 """The Python object, as a notebook uses it."""
 
 import json
+import multiprocessing
+import os
 import pickle
 import subprocess
 import sys
+import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
 from conftest import INPUTS, ROOT
-from own_models import Longest, Reader
-from sklearn.base import clone
-from sklearn.model_selection import GridSearchCV, cross_val_score, cross_validate
+from own_models import Hinted, Longest, Memoriser, Reader
+from sklearn.model_selection import GroupKFold, KFold
 
 import mcscript as api
 from competition.data.splits import SAMPLE
@@ -84,22 +87,148 @@ def test_folds_keep_a_passage_together(train):
         assert not {*train.passage.iloc[seen]} & {*train.passage.iloc[held]}
 
 
-def test_scikit_learn_searches_it(train):
-    grid = {"settings__strength": [3.0, -0.1]}
-    ensemble, folds = api.Ensemble(models=[Longest()], jobs=1), api.folds(train, 2)
-    search = GridSearchCV(ensemble, grid, cv=folds, scoring="neg_log_loss", error_score="raise")
-    search.fit(train, train.label)
-    assert search.best_estimator_.settings == {"strength": -0.1}
-    assert search.best_score_ == pytest.approx(-np.log(2), abs=0.1)
-    assert not hasattr(clone(search.best_estimator_), "run_")
+def test_a_loaded_run_keeps_its_out_of_fold_probabilities(fitted, tmp_path):
+    loaded = api.load(fitted.save(tmp_path), models=[Longest, Reader])
+    np.testing.assert_array_equal(loaded.oof_, fitted.oof_)
+    assert loaded.predictions().equals(fitted.predictions())
 
 
-def test_scikit_learn_scores_it_in_other_processes(train):
-    ensemble, folds = api.Ensemble(models=[Longest()], jobs=1), api.folds(train, 2)
-    found = cross_validate(
-        ensemble, train, train.label, cv=folds, scoring="accuracy", n_jobs=2, return_estimator=True
+def test_predictions_has_a_row_for_each_question_in_the_callers_order(fitted, train):
+    table, rows = fitted.predictions("oof"), np.arange(len(train))
+    for column in "passage_id", "question_id", "question", "answers", "label":
+        assert table[column].tolist() == train[column].tolist()
+    assert table.choice.tolist() == fitted.predict(train).tolist()
+    assert table.confidence.tolist() == fitted.oof_.max(1).tolist()
+    assert table.correct.equals(table.choice == table.label)
+    for fold, (_, held_out) in enumerate(api.folds(train, 2)):
+        assert np.flatnonzero(table.fold == fold).tolist() == held_out.tolist()
+    members = table[["Longest/0", "Reader/0"]].mean(axis=1)
+    assert members.tolist() == pytest.approx(fitted.oof_[rows, train.label])
+    assert len(fitted.predictions("dev")) == 42
+    with pytest.raises(api.UserError, match="it has oof, dev, test"):
+        fitted.predictions("train")
+
+
+def test_a_training_row_is_explained_as_held_out(train, tmp_path):
+    """Also in a blend whose runs had other folds. A model that saw the row would be sure."""
+    row = train.iloc[0]
+    question = row.passage, row.question, row.answers
+    with api.Ensemble(models=[Memoriser]).fit(train, folds=2) as ensemble:
+        assert ensemble.ask(*question)[row.label] > 0.7
+        assert ensemble.explain(*question).probabilities == ensemble.oof_[0].tolist() == [0.5, 0.5]
+        swapped = 1 - ensemble.predictions().fold
+        ensemble.save(tmp_path / "a")
+    api.Ensemble(models=[Memoriser]).fit(train, folds=swapped).save(tmp_path / "b")
+    blend = api.blend([tmp_path / "a", tmp_path / "b"], [1, 1], tmp_path / "blend")
+    with api.load(blend.folder, models=[Memoriser]) as loaded:
+        assert loaded.explain(*question).probabilities == [0.5, 0.5]
+
+
+def test_a_users_folds_are_used_and_a_split_story_is_reported(train, capsys):
+    by_row = KFold(2)
+    ensemble = api.Ensemble(models=[Memoriser]).fit(train, folds=by_row)
+    assert ensemble.predictions().fold.tolist() == [0] * 98 + [1] * 98
+    assert (ensemble.oof_ == 0.5).all()
+    assert "Your folds split the stories" in capsys.readouterr().err
+    assert ensemble.run_.settings["seen"]["oof"] > 20
+
+
+def held_out(folds):
+    return sorted(tuple(rows) for _, rows in folds)
+
+
+def test_folds_come_from_a_column_splits_or_a_splitter(train):
+    parity = train.passage_id.astype(int).to_numpy() % 2
+    expected = list(GroupKFold(2).split(train, groups=parity))
+    grouped = train.assign(group=parity)
+    for table, folds in [
+        (train.assign(fold=np.where(parity, "odd", "even")), None),
+        (train, expected),
+        (train, iter(expected)),
+        (train, parity),
+        (grouped, 2),
+        (grouped, GroupKFold(2)),
+    ]:
+        assert held_out(api.folds(table, folds)) == held_out(expected)
+    with pytest.raises(api.UserError, match="fold column has 2 folds"):
+        api.folds(train.assign(fold=parity), 3)
+    with pytest.raises(api.UserError, match="held out exactly once"):
+        api.folds(train, expected[:1])
+
+
+def test_a_users_model_reads_other_columns(train, tmp_path):
+    right, wrong = (
+        [answers[label ^ flip] for answers, label in zip(train.answers, train.label)]
+        for flip in (0, 1)
     )
-    assert found["test_score"] == pytest.approx(cross_val_score(ensemble, train, cv=folds))
+    misled = api.Ensemble(models=[Hinted]).fit(train.assign(hint=wrong), folds=2)
+    ensemble = api.Ensemble(models=[Hinted]).fit(train.assign(hint=right), folds=2)
+    assert api.compare(misled, ensemble).accuracies == (0, 1)
+    with pytest.raises(api.UserError, match=r"other settings \(columns\)"):
+        misled.save(ensemble.save(tmp_path))
+
+    row, typed = train.iloc[0], ("Ann ran.", "Who ran?", ["Ann", "Bob"])
+    with api.load(tmp_path, models=[Hinted]) as loaded:
+        assert loaded.score(train.assign(hint=wrong)) == 0
+        assert loaded.explain(row.passage, row.question, row.answers).choice == row.label
+        assert loaded.ask(*typed, hint="Bob").argmax() == 1
+        assert loaded.explain(*typed, hint="Bob").choice == 1
+        with pytest.raises(api.UserError, match="the column 'hint'"):
+            loaded.ask(*typed)
+
+
+def test_a_model_is_trained_again_only_when_a_file_that_it_reads_changes(
+    train, tmp_path, monkeypatch
+):
+    class FromFile(Longest):
+        def fit(self, corpus, training):
+            with Path("log.txt").absolute().open("a") as log:
+                log.write("trained\n")
+            name = "strength"  # so that the code does not spell out the path
+            strength = float(Path(f"{name}.txt").read_text())
+            if strength == 2:  # as if the user saved the file meanwhile
+                os.system(f"echo 30 > {name}.txt")
+            return {"strength": np.array(strength)}
+
+    def fit():
+        ((result,),) = api.Ensemble(models=[FromFile]).fit(train).run_.fitted.values()
+        return result.weights["strength"], Path("log.txt").read_text().count("trained")
+
+    monkeypatch.chdir(tmp_path)
+    Path("log.txt").touch()
+    Path("strength.txt").write_text("1")
+    assert fit() == fit() == (1, 1)
+    Path("strength.txt").write_text("2")
+    assert [fit(), fit(), fit()] == [(2, 2), (30, 3), (30, 3)]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows cannot fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_child_forked_while_another_thread_asks_can_ask_too(fitted):
+    question = "Ann ran.", "Who ran?", ["Ann did", "Bob"]
+    expected, answers, stop = fitted.ask(*question).tolist(), [], threading.Event()
+    is_asking = threading.Event()
+
+    def keep_asking():
+        while not stop.is_set():
+            answers.append(fitted.ask(*question).tolist())
+            is_asking.set()
+
+    def ask_in_child():
+        with fitted:
+            assert fitted.ask(*question).tolist() == expected
+
+    asker = threading.Thread(target=keep_asking)
+    asker.start()
+    is_asking.wait()
+    child = multiprocessing.get_context("fork").Process(target=ask_in_child)
+    child.start()
+    child.join(120)
+    child.kill()
+    stop.set()
+    asker.join()
+    assert child.exitcode == 0
+    assert [*answers, fitted.ask(*question).tolist()] == [expected] * (len(answers) + 1)
 
 
 def test_a_warm_ensemble_pickles(fitted):
@@ -154,6 +283,13 @@ def test_a_submission_follows_its_sample(fitted, tmp_path):
 def test_refusals(train, attempt, message):
     with pytest.raises(api.UserError, match=message):
         attempt(train)
+
+
+@pytest.mark.real
+def test_the_default_ensemble_keeps_its_accuracy_on_mcscript(real_data):
+    train, dev = (real_data / "mcscript" / f"{name}-data.xml" for name in ("train", "dev"))
+    scores = api.Ensemble(size=2).fit(train, dev=dev).scores()
+    assert scores.accuracy["dev", "ensemble"] > 0.855
 
 
 def importing(folder, check=""):

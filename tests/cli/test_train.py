@@ -3,16 +3,22 @@
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
-from conftest import ROOT, metrics, probabilities, rows
-from own_models import Longest
+from conftest import INPUTS, ROOT, metrics, probabilities, rows
+from own_models import Longest, Pretrainable
 
+import mcscript as api
 from competition.comparison.leaderboard import leaderboard
+from competition.data import readers
 from competition.data.splits import SAMPLE
 from competition.members import share_weights, total_weights
 from competition.run import Member
 from competition.storage.loading import load_run
+from competition.training import preparation
+from competition.training.trainer import Trainer
+from features.runtime.tasks import OutOfTime, check_deadline
 from models import MODELS
 
 TEST = SAMPLE / "test-data.xml"
@@ -48,7 +54,7 @@ def test_a_line_in_the_table_names_a_model(mcscript, tmp_path, monkeypatch):
 
 
 def test_a_search_ends_in_the_leaderboard(mcscript, tmp_path):
-    grid = ["--set", "Longest.strength=-1,1", "Reader.strength=2,3", "--folds", 2]
+    grid = ["--set", "Longest.strength=-1,1", "Reader.strength=1,3", "--folds", 2]
     printed = mcscript("cv", *on_sample(LONGEST, READER), *grid, "--out", tmp_path)
     assert len(list(tmp_path.iterdir())) == 4
     assert all(folder.name in printed for folder in tmp_path.iterdir())
@@ -101,8 +107,10 @@ def test_a_model_keeps_its_weight_when_some_seeds_are_left_out():
 
 def test_a_blend_is_retrained_on_all_the_data_with_its_weights(mcscript, refusal, tmp_path):
     first, second, blend, final = (tmp_path / name for name in ("a", "b", "blend", "final"))
-    for strength, out in (1, first), (-2, second):
-        mcscript("cv", *on_sample(LONGEST), "--set", f"strength={strength}", "--out", out)
+    for strength, out in (1, first), (-1, second):
+        mcscript(
+            "cv", *on_sample(LONGEST), "--set", f"strength={strength}", "--folds", 2, "--out", out
+        )
     mcscript("blend", first, second, "--weights", 3, 1, "--out", blend)
     again = ["submit", *on_sample(LONGEST), "--retrain", blend, "--train-on-dev", "--out", final]
     mcscript(*again)
@@ -110,6 +118,84 @@ def test_a_blend_is_retrained_on_all_the_data_with_its_weights(mcscript, refusal
     fitted = load_run(final).fitted
     assert [fit.weights["passages"] for (fit,) in fitted.values()] == [28 + 6] * 2
     assert "drop --ensemble" in refusal(*again, "--ensemble", 3)
+
+
+def test_a_test_file_that_overlaps_training_changes_no_fold(mcscript, tmp_path):
+    train = api.read(SAMPLE / "train-data.xml")
+    train[train.passage_id.isin(["3", "5"])].to_csv(tmp_path / "test.csv", index=False)
+    whole, reduced, kept = (tmp_path / "runs" / name for name in ("whole", "reduced", "kept"))
+    cv = ["cv", "--train", SAMPLE / "train-data.xml", "--folds", 2, "--model", LONGEST]
+    overlapping = [*cv, "--test", tmp_path / "test.csv", "--show-test"]
+    mcscript(*cv, "--out", whole)
+    printed = mcscript(*overlapping, "--out", reduced)
+    assert "Left out 2 training passages" in printed
+    assert "test*" not in printed
+    assert [row["passage_id"] for row in rows(reduced / "left_out.csv")] == ["3", "5"]
+    shared = [row for row in rows(whole / "oof.csv") if row["passage_id"] not in ("3", "5")]
+    assert rows(reduced / "oof.csv") == shared
+
+    printed = mcscript(*overlapping, "--keep-overlap", "--out", kept)
+    assert "test*" in printed
+    assert "2 of the 2 test passages were in the training data" in printed
+    assert rows(kept / "oof.csv") == rows(whole / "oof.csv")
+    assert not (kept / "left_out.csv").exists()
+
+    assert f"of the {len(shared) // 2} that both" in mcscript("compare", whole, reduced)
+    board = leaderboard(tmp_path / "runs")
+    assert board.table.tolist() == [1] * 3
+    assert board.accuracy.nunique() == 1
+    mcscript("blend", whole, reduced, "--weights", 1, 1, "--out", tmp_path / "given")
+    mcscript("blend", kept, reduced, "--out", tmp_path / "fitted")
+    assert rows(tmp_path / "given" / "oof.csv") == shared
+    assert len(rows(tmp_path / "fitted" / "oof.csv")) == len(shared)
+
+    again = ["predict", whole, tmp_path / "test.csv", "--model", LONGEST]
+    printed = mcscript(*again, "--out", tmp_path / "again")
+    assert "2 of the 2 test passages were in the training data" in printed
+
+
+def test_folds_may_train_for_different_numbers_of_epochs(mcscript, tmp_path, monkeypatch):
+    class Uneven(Longest):
+        def fit(self, corpus, training):
+            return {"losses": [1.0] * len(corpus.examples)}
+
+    monkeypatch.setitem(MODELS, "uneven", Uneven())
+    mcscript("cv", *on_sample("uneven"), "--folds", 3, "--out", tmp_path)
+    (fits,) = load_run(tmp_path).fitted.values()
+    assert {len(fit.weights["losses"]) for fit in fits} == {18, 19}
+    assert metrics(tmp_path)["systems"]["uneven/0"]["losses"] == [1] * 19
+
+
+def test_pretraining_data_that_takes_too_long_to_read_costs_only_its_members(
+    mcscript, tmp_path, monkeypatch
+):
+    def read_for_ever(*arguments, **options):
+        while True:
+            check_deadline()
+            time.sleep(0.01)
+
+    monkeypatch.setitem(MODELS, "pretrainable", Pretrainable())
+    monkeypatch.setattr(readers, "read", read_for_ever)
+    monkeypatch.setattr(preparation, "PRETRAINING_READING_SHARE", 1e-4)
+    limited = ["--pretrain", "huge.tar.gz", "--time-limit", 600, "--out", tmp_path]
+    printed = mcscript("submit", *on_sample("pretrainable", LONGEST), *limited)
+    assert "The time limit left out pretrainable/0." in printed
+    assert (tmp_path / "submission.zip").exists()
+
+
+def test_no_member_waits_for_the_features_of_pretraining_data(mcscript, tmp_path, monkeypatch):
+    def build_unless_pretraining(trainer, tasks, *arguments):
+        if any(task.pretraining for task in tasks):
+            raise OutOfTime
+        return build(trainer, tasks, *arguments)
+
+    build = Trainer._build_features
+    monkeypatch.setattr(Trainer, "_build_features", build_unless_pretraining)
+    monkeypatch.setitem(MODELS, "pretrainable", Pretrainable(strength=7))  # not in the cache
+    limited = ["--pretrain", INPUTS / "quiz.csv", "--time-limit", 600, "--out", tmp_path]
+    mcscript("submit", *on_sample("pretrainable", LONGEST), "--seed", 3, *limited)
+    assert load_run(tmp_path).left_out == ["pretrainable/300"]
+    assert (tmp_path / "submission.zip").exists()
 
 
 def test_a_sample_submission_is_checked_before_training(refusal, tmp_path):

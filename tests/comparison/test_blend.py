@@ -10,6 +10,7 @@ from conftest import INPUTS
 from competition.cli import results
 from competition.comparison import selection
 from competition.comparison.blend import blend
+from competition.comparison.compare import compare
 from competition.comparison.leaderboard import leaderboard
 from competition.members import configure
 from competition.run import Fit, Member, Predictions, Run
@@ -110,6 +111,32 @@ def test_the_export_holds_no_formula_and_replaces_only_itself(tmp_path, monkeypa
     assert pd.read_csv("board.csv").run.tolist() == ["'=1+1"]
     with pytest.raises(UserError, match="another name"):
         results.leaderboard(tmp_path, tmp_path / "=1+1" / "oof.csv")
+
+
+def test_a_full_disk_leaves_no_export_that_a_rerun_would_refuse(week, tmp_path, monkeypatch):
+    def full_disk(frame, path, **options):
+        path.touch()
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(pd.DataFrame, "to_csv", full_disk)
+        with pytest.raises(OSError, match="No space"):
+            results.leaderboard(week[0].parent, tmp_path / "board.csv")
+    assert not list(tmp_path.iterdir())
+    results.leaderboard(week[0].parent, tmp_path / "board.csv")
+    assert len(pd.read_csv(tmp_path / "board.csv")) == 3
+
+
+def test_a_folder_of_two_csv_files_is_ranked_and_compared(tmp_path, capsys):
+    ours, theirs = store(tmp_path / "ours", 1, 4), outside(tmp_path / "bert", 3)
+    (outside(tmp_path / "test-only", 1) / "oof.csv").unlink()
+    board = leaderboard(tmp_path, show_test=True)
+    assert board.run.tolist() == [str(theirs), str(ours)]
+    assert board.models.tolist() == ["outside", "lexical"]
+    assert board.test[0] > board.test[1]
+    assert "test-only" in capsys.readouterr().err
+    assert compare(ours, theirs).gain == pytest.approx(-board.gap[1])
+    assert compare(theirs, ours, "test").gain == pytest.approx(board.test[1] - board.test[0])
 
 
 def test_a_hidden_run_compares_with_the_full_one(week, tmp_path, capsys):

@@ -1,10 +1,12 @@
 """The run folder: nothing of the user's is lost, and no reader gets half a run."""
 
+import importlib.metadata
 import itertools
 import json
 import os
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -123,6 +125,33 @@ def test_the_lock_holds_across_caches(made, tmp_path, monkeypatch):
         monkeypatch.setenv("MCSCRIPT_CACHE", str(tmp_path / "another"))
         with pytest.raises(UserError, match="another run is writing"):
             store(tmp_path / "run", made(1), True)
+
+
+@pytest.mark.parametrize("name", ["answer.txt", "probabilities.csv", "stored/test.npz"])
+def test_a_rerun_changes_nothing_while_a_file_is_open_on_windows(made, tmp_path, monkeypatch, name):
+    def as_on_windows(source, target):
+        if tmp_path / name in (Path(source), Path(target)):
+            raise PermissionError(13, "The file is being used by another process")
+        replace_file(source, target)
+
+    before, replace_file = content(store(tmp_path, made(0))), os.replace
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", as_on_windows)
+        with pytest.raises(UserError, match=f"{Path(name).name} is open in another program"):
+            store(tmp_path, made(1), True)
+    assert content(tmp_path) == before
+    assert load_run(store(tmp_path, made(1), True)).settings["seed"] == 1
+
+
+def test_a_run_is_saved_without_tensorflow_and_keras(made, tmp_path, monkeypatch):
+    def discover(**query):
+        return iter(()) if query.get("name") in ("tensorflow", "keras") else installed(**query)
+
+    installed = importlib.metadata.Distribution.discover
+    monkeypatch.setattr(importlib.metadata.Distribution, "discover", discover)
+    versions = json.loads((store(tmp_path, made(0)) / "run.json").read_text())["versions"]
+    assert "numpy" in versions
+    assert "keras" not in versions
 
 
 def store_until(step, folder, run):

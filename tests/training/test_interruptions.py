@@ -26,8 +26,9 @@ RUN = [
     "--ensemble",
     "3",
     "--set",
-    "epochs=3",
-    "trees=50",
+    "epochs=2",
+    "hidden=8",
+    "trees=20",
 ]
 # Runs the command, and presses Ctrl-C in it once the file `ctrl-c` exists. Windows can send a real
 # Ctrl-C only to a whole console, which would include pytest.
