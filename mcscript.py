@@ -24,6 +24,7 @@ def _refuse_shadows() -> None:
 _refuse_shadows()
 
 from competition import __version__
+from competition.audit.auditor import audit
 from competition.comparison.blend import blend
 from competition.comparison.compare import compare
 from competition.comparison.leaderboard import leaderboard
@@ -38,6 +39,7 @@ __all__ = [
     "Model",
     "UserError",
     "__version__",
+    "audit",
     "blend",
     "compare",
     "folds",

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from competition import __version__
 from competition.cli import options
 from competition.cli.options import Parser, between
-from competition.data import limits, readers
+from competition.data import readers
 from competition.papers import TABLES
 from features.runtime import worker_process
 from features.runtime.errors import UserError, in_use, printable
@@ -25,6 +25,7 @@ DESCRIPTION = (
 MODULES = {  # by command, the module of this package that has its function
     "submit": "train",
     "cv": "train",
+    "audit": "audit",
     "predict": "answer",
     "explain": "answer",
     "compare": "results",
@@ -51,8 +52,7 @@ def build_parser() -> Parser:
 
     submit = command("submit", "train an ensemble and write the upload")
     cv = command("cv", "cross-validate models and their ensemble, or search their settings")
-    default_folds = "default: those of the data's fold column, or else 5"
-    cv.add_argument("--folds", type=between(2, limits.FOLDS), metavar="K", help=default_folds)
+    options.add_folds(cv)
     options.add_show_test(cv)
     for trainer, members in (submit, 9), (cv, 2):
         options.add_members(trainer, members)
@@ -60,6 +60,14 @@ def build_parser() -> Parser:
         options.add_training(trainer, whole_run=True)
         options.add_output(trainer)
         options.add_machine(trainer)
+
+    audit = command("audit", "find shortcuts, leaks, wrong labels and a test set unlike training")
+    options.add_folds(audit)
+    options.add_reader(audit)
+    options.add_data(audit, whole_run=True)
+    options.add_training(audit)
+    options.add_output(audit, uploads=False)
+    options.add_machine(audit)
 
     score = command("score", "print the accuracy of an answer.txt, its zip or a submission.csv")
     score.add_argument("answers", type=Path, metavar="ANSWERS")
@@ -119,7 +127,7 @@ def build_parser() -> Parser:
 
 def run(command: str, **given: Any) -> None:
     """Call the function that is named like the command, with the options as its arguments."""
-    if MODULES[command] in ("train", "reproduce"):
+    if MODULES[command] in ("train", "audit", "reproduce"):
         given["files"] = {name: given.pop(name) for name in options.DATA if name in given}
     getattr(importlib.import_module(f"competition.cli.{MODULES[command]}"), command)(**given)
 

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from competition.data import limits
+
 Parser = argparse.ArgumentParser
 MANY: dict[str, Any] = {"nargs": "+", "action": "extend"}
 DATA = ("data", "train", "dev", "test", "train_on_dev", "columns")  # those for `splits.load`
@@ -52,6 +54,19 @@ def add_members(parser: Parser, default: int) -> None:
     vars(model)["names"] = ModelNames()
     add("--retrain", type=Path, metavar="RUN", help="that run's or blend's members and weights")
     add_blend(parser)
+
+
+def add_reader(parser: Parser) -> None:
+    add = parser.add_argument_group("reader").add_argument
+    add("--ensemble", dest="size", type=int, metavar="N", help="default: one for each --model")
+    names = "in place of kernel: %(names)s, or your own as my_file:MyModel"
+    model = add("--model", dest="models", **MANY, metavar="NAME", help=names)
+    vars(model)["names"] = ModelNames()
+
+
+def add_folds(parser: Parser) -> None:
+    default = "default: those of the data's fold column, or else 5"
+    parser.add_argument("--folds", type=between(2, limits.FOLDS), metavar="K", help=default)
 
 
 def add_own_models(parser: Parser) -> None:
@@ -108,13 +123,13 @@ def add_show_test(parser: Parser) -> None:
     )
 
 
-def add_output(parser: Parser) -> None:
+def add_output(parser: Parser, uploads: bool = True) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--out", type=Path, metavar="DIR", help="default: a folder of its own under runs/")
     add("--overwrite", action="store_true", help="replace a run with other settings in --out")
-    add(
-        "--sample-submission", type=Path, metavar="FILE", help="also write a submission.csv like it"
-    )
+    if uploads:
+        like = "also write a submission.csv like it"
+        add("--sample-submission", type=Path, metavar="FILE", help=like)
 
 
 def add_machine(parser: Parser, trains: bool = True) -> None:

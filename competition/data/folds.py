@@ -40,7 +40,7 @@ def assign_folds(passages: Sequence[Passage], folds: Folds) -> np.ndarray:
 
 def passages_in_several_folds(passages: Sequence[Passage], folds: np.ndarray) -> int:
     """How many passages belong to a story or group that `folds` [questions] splits."""
-    units = _units(passages)
+    units = units_of(passages)
     pairs = np.unique([units[_passage_of_question(passages)], folds], axis=1)
     return int((np.bincount(pairs[0])[units] > 1).sum())
 
@@ -48,7 +48,7 @@ def passages_in_several_folds(passages: Sequence[Passage], folds: np.ndarray) ->
 def _balanced(passages: Sequence[Passage], count: int) -> np.ndarray:
     """Folds of similar size. They depend on the passages alone, so any two runs can be paired."""
     _check_count(count, f"--folds {count}")
-    units = _units(passages)
+    units = units_of(passages)
     sizes = np.bincount(units, [len(passage.questions) for passage in passages])
     if len(sizes) < count:
         raise UserError(
@@ -61,7 +61,7 @@ def _balanced(passages: Sequence[Passage], count: int) -> np.ndarray:
     return fold_of_unit[units][_passage_of_question(passages)]
 
 
-def _units(passages: Sequence[Passage]) -> np.ndarray:
+def units_of(passages: Sequence[Passage]) -> np.ndarray:
     """[passages], a number that the duplicates of a story, and the rows of a `group`, share."""
     stories = duplicates.stories([passage.texts for passage in passages])
     first_story_of_group: dict[str, int] = {}

@@ -12,9 +12,12 @@ from competition.report import analysis, terminal
 from competition.report.summary import Metrics, mean_curve
 from competition.run import Predictions, Run
 from competition.scoring.metrics import QuestionIndex
+from features.records import questions_of
 
 MOST_STEPS = 6  # between an axis's least and greatest value
 TIED = -1  # in place of a member's choice; report.js knows this value too
+
+Findings = Sequence[Mapping[str, Any]]  # an audit's, as in audit.json
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("competition.report"),
@@ -25,15 +28,17 @@ TEMPLATES = jinja2.Environment(
 TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
-def render(run: Run, metrics: Metrics) -> str:
+def render(run: Run, metrics: Metrics, findings: Findings = ()) -> str:
     """The page for a run and its `measure`."""
     systems, scored = metrics["systems"], metrics["scored"]
     members = {label: system for label, system in systems.items() if label != "ensemble"}
     weights = {label: member.get("weight", 1.0) for label, member in members.items()}
     rows = {**_ranked(members, scored), "ensemble": systems["ensemble"]}
+    findings = _linked(findings, run)
     return TEMPLATES.get_template("report.html").render(
         settings=run.settings,
         scored=scored,
+        findings=findings,
         warnings=terminal.overlap_warnings(metrics),
         left_out=metrics["left_out"],
         members=members,
@@ -42,7 +47,9 @@ def render(run: Run, metrics: Metrics) -> str:
         ensemble=systems["ensemble"],
         curves=_learning_curves(members),
         splits={
-            split: _split(predictions, weights, split in scored)
+            split: _split(
+                predictions, weights, split in scored, [f for f in findings if f["split"] == split]
+            )
             for split, predictions in run.predictions.items()
         },
         names=terminal.SPLIT_NAMES,
@@ -53,6 +60,20 @@ def render(run: Run, metrics: Metrics) -> str:
         axis=axis,
         interval_axis=_interval_axis,
     )
+
+
+def _linked(findings: Findings, run: Run) -> Findings:
+    """Each with the page's name for its split, and only those questions that the page has.
+
+    The page lacks the training passages that were left out as leaks.
+    """
+    linked = []
+    for finding in findings:
+        split = "oof" if finding["split"] == "train" else finding["split"]
+        ids = {f"{p.id},{q.id}" for p, q in questions_of(run.predictions[split].passages)}
+        questions = [name for name in finding["questions"] if name in ids]
+        linked.append({**finding, "split": split, "questions": questions})
+    return linked
 
 
 def _ranked(members: Metrics, scored: Sequence[str]) -> Metrics:
@@ -79,15 +100,18 @@ def _learning_curves(members: Metrics) -> dict[str, list[tuple[int, float]]]:
     return curves
 
 
-def _split(predictions: Predictions, weights: Mapping[str, float], scored: bool) -> dict[str, Any]:
+def _split(
+    predictions: Predictions, weights: Mapping[str, float], scored: bool, findings: Findings
+) -> dict[str, Any]:
     """All that the page shows of a split. Unless it is scored, nothing depends on its labels."""
     index = QuestionIndex(predictions.passages)
     groups = analysis.topics(index)
     choices = {label: index.choices(system) for label, system in predictions.by_system.items()}
-    shown = {
-        "agreement": analysis.agreement(choices),
-        "browser": _browser(index, predictions, choices, groups, scored),
-    }
+    browser = _browser(index, predictions, choices, groups, scored)
+    browser["findings"] = [
+        {key: finding[key] for key in ("check", "summary", "questions")} for finding in findings
+    ]
+    shown = {"agreement": analysis.agreement(choices), "browser": browser}
     if not scored:
         return shown
     is_correct = index.is_correct(predictions.ensemble)

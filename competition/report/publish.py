@@ -52,7 +52,9 @@ def save_answers(folder: Path, run: Run, seconds: float, template: Template | No
     write_report(folder, run, seconds)
 
 
-def write_report(folder: Path, run: Run, seconds: float, show_test: bool = False) -> Metrics:
+def write_report(
+    folder: Path, run: Run, seconds: float, show_test: bool = False, findings: html.Findings = ()
+) -> Metrics:
     """Add metrics.json and report.html to a run that was just saved in a claimed folder."""
     test = run.predictions.get("test")
     if test and run.settings["command"] in HIDE_TEST_SCORE and not show_test:
@@ -62,7 +64,8 @@ def write_report(folder: Path, run: Run, seconds: float, show_test: bool = False
     with atomic_save.staging(folder) as staged:
         (staged / "metrics.json").write_bytes(f"{json.dumps(metrics, indent=2)}\n".encode())
         if run.predictions:
-            (staged / "report.html").write_bytes(f"{html.render(run, metrics)}\n".encode())
+            page = html.render(run, metrics, findings)
+            (staged / "report.html").write_bytes(f"{page}\n".encode())
         atomic_save.add_to_run(folder, staged)
     return metrics
 

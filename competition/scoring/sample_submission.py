@@ -105,9 +105,12 @@ def _is_header(keys: list[str]) -> bool:
 
 
 def _inert(cell: str | None) -> str:
-    """A cell or a heading to copy, such that no spreadsheet runs it."""
-    if cell is None or is_unnamed(cell):
-        return ""
+    """A cell or a heading of the sample, as it is copied."""
+    return "" if cell is None or is_unnamed(cell) else as_text(cell)
+
+
+def as_text(cell: str) -> str:
+    """The cell such that no spreadsheet runs it as a formula."""
     return f"'{cell}" if FORMULA.match(cell) else cell
 
 

@@ -108,9 +108,9 @@ def tab():
 
 @pytest.fixture
 def show(tab, tmp_path):
-    def show(example, metrics=None):
+    def show(example, metrics=None, findings=()):
         path = tmp_path / "report.html"
-        path.write_text(render(example, metrics or measured(example)), encoding="utf-8")
+        path.write_text(render(example, metrics or measured(example), findings), encoding="utf-8")
         tab.set_viewport_size({"width": 1280, "height": 900})
         tab.goto(path.as_uri())
         return tab
@@ -382,3 +382,22 @@ def test_the_page_does_not_depend_on_the_labels_of_an_unscored_split():
 def test_a_run_without_questions_lists_its_members(show):
     page = show(Run({"command": "fit"}, {}, {}), measured(run()) | {"scored": []})
     assert page.locator("h2").all_inner_texts() == ["Members", "Learning curves"]
+
+
+def test_an_audits_finding_leads_to_its_questions_in_its_order(show):
+    questions = ["7,1", "left-out,0", "3,2"]
+    finding = {"check": "copies", "split": "train", "level": "warning", "summary": MARKUP}
+    page = show(cv(), findings=[finding | {"advice": "Merge them.", "questions": questions}])
+    expect(page.locator("#findings")).to_contain_text(MARKUP)
+    page.get_by_role("link", name="See 2 questions").click()
+    expect_count(page, "2 of 60")
+    expect(page.locator("#finding")).to_have_text(MARKUP)
+    assert page.locator("article").evaluate_all("all => all.map(a => a.dataset.id)") == [
+        "7,1",
+        "3,2",
+    ]
+    page.get_by_role("link", name="test", exact=True).click()
+    expect(page.locator("#count")).to_contain_text("no such finding")
+    page.go_back()
+    page.get_by_role("link", name="Clear the filters").click()
+    expect_count(page, "60 of 60")

@@ -7,7 +7,7 @@ const find = (selector) => document.querySelector(selector);
 const form = find("form");
 const menus = [...form.querySelectorAll("select")];
 const tabs = [...document.querySelectorAll("nav a")];
-const breakdownLinks = [...document.querySelectorAll(".split a")];
+const breakdownLinks = [...document.querySelectorAll(".split a, #findings a")];
 let view; // the address, as URLSearchParams
 let tab, data, topics; // of the split that is shown
 let matches, highlight; // of the filters and the search
@@ -112,10 +112,19 @@ function searcher(search) {
   return (question) => tests.every((test) => test(question));
 }
 
+const chosenFinding = () => data.findings.find((finding) => finding.check === view.get("finding"));
+
+// Those of the questions that an audit's finding is about, in the finding's order.
+function ofFinding(questions) {
+  if (!chosenFinding()) return questions;
+  const byId = new Map(questions.map((question) => [question.id, question]));
+  return chosenFinding().questions.flatMap((id) => byId.get(id) ?? []);
+}
+
 function filter() {
   const chosen = topics.filter((topic) => view.get(topic));
   const searched = data.questions.filter(searcher(view.get("search") ?? ""));
-  const filtered = searched.filter((question) => chosen.every((topic) => question[topic] === view.get(topic)));
+  const filtered = ofFinding(searched).filter((question) => chosen.every((topic) => question[topic] === view.get(topic)));
   const errors = filtered.filter(isError);
   matches = form.errors.checked ? errors : filtered;
   find("#errors").textContent = `(${number(errors.length)})`;
@@ -134,6 +143,7 @@ function advice(searchedCount) {
 function ignoredFilters() {
   const unknown = menus.map((menu) => menu.name).filter((topic) => view.get(topic) && !topics.includes(topic));
   const notes = unknown.map((topic) => `This split has no ${topic}, so that filter is not applied.`);
+  if (view.get("finding") && !chosenFinding()) notes.push("This split has no such finding, so that filter is not applied.");
   if (view.has("errors") && !data.scored) notes.push("This split is not scored, so it has no errors to show.");
   return notes;
 }
@@ -157,13 +167,19 @@ function openSplit(wanted) {
     menu.parentNode.hidden = !known;
   }
   form.errors.parentNode.hidden = !data.scored;
-  find("#heading").textContent =
-    `The ${tab.textContent} questions, ${data.scored ? "most confident errors" : "least sure"} first`;
+}
+
+function showHeading() {
+  const finding = chosenFinding();
+  const order = `, ${data.scored ? "most confident errors" : "least sure"} first`;
+  find("#heading").textContent = `The ${tab.textContent} questions${finding ? " behind a finding" : order}`;
+  find("#finding").textContent = finding?.summary ?? "";
+  find("#finding").hidden = !finding;
 }
 
 // The current filters with some changes; an empty value removes one.
 function address(changes) {
-  const names = ["search", ...menus.map((menu) => menu.name), "errors"];
+  const names = ["finding", "search", ...menus.map((menu) => menu.name), "errors"];
   const current = Object.fromEntries(names.map((name) => [name, view.get(name)]));
   const values = Object.entries({ split: tab.dataset.split, ...current, ...changes });
   return `#${new URLSearchParams(values.filter(([, value]) => value))}`;
@@ -187,6 +203,7 @@ function showAddress() {
   find("#clear").href = `#split=${tab.dataset.split}`;
   find("#clear").hidden = address() === find("#clear").hash;
 
+  showHeading();
   filter();
   find("#questions").replaceChildren();
   showUpTo(Number(view.get("shown")) || PAGE);

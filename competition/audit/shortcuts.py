@@ -1,0 +1,126 @@
+"""Ways to beat chance without reading: simple rules, and a reader that sees only part."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from typing import NamedTuple
+
+import numpy as np
+
+from competition.audit.findings import (
+    FAMILY_ALPHA,
+    Finding,
+    Level,
+    chance_of,
+    p_above_chance,
+    question_ids,
+    share,
+)
+from competition.run import Predictions
+from competition.scoring.metrics import QuestionIndex
+
+MIN_LEAD = 0.02  # over chance; in a large data set a smaller lead is significant, but harmless
+SERIOUS_GAP_CLOSED = 0.25  # of the way from chance to 100%
+
+ADVICE = {
+    "position": "Shuffle each question's answers. Our models ignore their order; others may not.",
+    "longest": "Write wrong answers that are as long as the right ones.",
+    "overlap": "Write wrong answers that reuse as many of the text's words as the right ones do.",
+    "without_passage": "Measure a system's reading from this score, not from chance. "
+    "To remove the shortcut, write wrong answers that are as plausible as the right ones.",
+    "without_question": "Measure a system's use of the question from this score, not from chance. "
+    "To remove the shortcut, write wrong answers that are true but answer another question.",
+}
+
+
+class Baseline(NamedTuple):
+    check: str
+    description: str
+    credit: np.ndarray  # [questions]; a tie between two answers counts half
+    chance: np.ndarray  # [questions]
+
+
+def find_shortcuts(
+    full: Predictions, partial: Mapping[str, Predictions], units: np.ndarray
+) -> list[Finding]:
+    """`partial` has the reader's out-of-fold predictions by hidden part. `units` is [passages]."""
+    index = QuestionIndex(full.passages)
+    baselines = [*_positions(index), *_rules(index)]
+    for part, predictions in partial.items():
+        description, credit = f"Without the {part}, the reader", index.credit(predictions.ensemble)
+        baselines.append(Baseline(f"without_{part}", description, credit, chance_of(index)))
+
+    # Bonferroni's correction counts every position, though only the clearest is reported.
+    clearest: dict[str, tuple[Baseline, float]] = {}
+    for baseline in baselines:
+        p = len(baselines) * p_above_chance(baseline.credit, baseline.chance, units[index.passages])
+        if baseline.check not in clearest or p < clearest[baseline.check][1]:
+            clearest[baseline.check] = baseline, p
+    reader_credit = index.is_correct(full.ensemble)
+    return [_finding(index, one, min(p, 1.0), reader_credit) for one, p in clearest.values()]
+
+
+def _positions(index: QuestionIndex) -> list[Baseline]:
+    """A baseline for each position, the one with the greatest lead over chance first."""
+    positions = np.array([place for _, question in index.asked for place in question.positions])
+    chosen = {f"answer {place + 1}": positions == place for place in np.unique(positions)}
+    is_last = np.append(np.diff(index.questions) > 0, True)
+    if len(np.unique(positions[is_last])) > 1:
+        chosen["the last answer"] = is_last
+    baselines = []
+    for name, is_chosen in chosen.items():
+        # A question without that position cannot be answered so, even by chance.
+        chance = np.bincount(index.questions, is_chosen) * chance_of(index)
+        credit = is_chosen[index.correct].astype(float)
+        baselines.append(Baseline("position", f"Always choosing {name}", credit, chance))
+    return sorted(baselines, key=lambda one: (one.chance - one.credit).mean())
+
+
+def _rules(index: QuestionIndex) -> Iterator[Baseline]:
+    lengths = [len(answer.text) for _, question in index.asked for answer in question.answers]
+    source = "passage" if any(passage.text for passage, _ in index.asked) else "question"
+    for check, description, scores in [
+        ("longest", "Choosing the longest answer", lengths),
+        ("overlap", f"Choosing the answer that overlaps most with the {source}", _overlaps(index)),
+    ]:
+        yield Baseline(check, description, index.credit(np.array(scores, float)), chance_of(index))
+
+
+def _overlaps(index: QuestionIndex) -> list[float]:
+    """[answers], the share of each one's content words in its passage or, if none, its question."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    def content_words(text: str) -> set[str]:
+        return set(re.findall(r"\w+", text.casefold())) - ENGLISH_STOP_WORDS
+
+    overlaps = []
+    for passage, question in index.asked:
+        context = content_words(passage.text or question.text)
+        for answer in question.answers:
+            words = content_words(answer.text)
+            overlaps.append(len(words & context) / max(1, len(words)))
+    return overlaps
+
+
+def _finding(
+    index: QuestionIndex, baseline: Baseline, p: float, reader_credit: np.ndarray
+) -> Finding:
+    accuracy, chance = share(index, baseline.credit), float(baseline.chance.mean())
+    lead, reader = accuracy.value - chance, float(reader_credit.mean())
+    gap_closed = max(0.0, lead) / (1 - chance)
+    level: Level = "ok"
+    if p <= FAMILY_ALPHA and lead >= MIN_LEAD:
+        level = "serious" if gap_closed >= SERIOUS_GAP_CLOSED else "warning"
+    reader_gain = index.difference(reader_credit - baseline.credit)
+    return Finding.measured(
+        baseline.check,
+        "train",
+        level,
+        f"{baseline.description} scores {accuracy}; chance is {chance:.1%}, "
+        f"and the full reader scores {reader:.1%}.",
+        accuracy,
+        advice=ADVICE[baseline.check],
+        impact=gap_closed,
+        details={"chance": chance, "p": p, "reader": reader, "reader_gain": asdict(reader_gain)},
+        questions=question_ids(index, np.flatnonzero(baseline.credit > baseline.chance)),
+    )
