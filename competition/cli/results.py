@@ -31,8 +31,8 @@ def compare(folders: Sequence[Path], split: str | None = None, show: int = 20) -
     before, after = (predictions.ensemble for predictions in result.paired)
     gains = index.is_correct(after) - index.is_correct(before)
     print(
-        f"It gains {(gains > 0).sum()} questions and loses {(gains < 0).sum()}, "
-        f"of the {result.questions:,} that both answered."
+        f"Of the {result.questions:,} questions that both answered, "
+        f"it gains {(gains > 0).sum()} and loses {(gains < 0).sum()}."
     )
     answers = [answer.text for _, question in index.asked for answer in question.answers]
     shifts = np.abs(after - before)[index.correct]  # of the right answer's probability

@@ -52,11 +52,6 @@ class Template:
         return {name: f"{by_name.get(answer_of(name), 0):.9f}" for name in self.targets}
 
 
-def first_label(passages: Sequence[Passage]) -> int | None:
-    """The number, 0 or 1, that these passages' files give the first answer; None if unknown."""
-    return records.first_label(passages)
-
-
 def read(file: str | Path, passages: Sequence[Passage], first_label: int | None = None) -> Template:
     """Refuses a file that is not about exactly these questions, or cannot name their answers.
 

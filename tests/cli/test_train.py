@@ -26,7 +26,8 @@ LONGEST, READER, ENDLESS = (f"own_models:{name}" for name in ("Longest", "Reader
 
 
 def on_sample(*models):
-    return ["--data", "sample", "--model", *models]
+    """With one job, since starting a second worker costs more than these models' training."""
+    return ["--data", "sample", "--jobs", "1", "--model", *models]
 
 
 def test_an_edited_model_is_trained_again_and_never_imported_unasked(tmp_path):
@@ -124,7 +125,7 @@ def test_a_test_file_that_overlaps_training_changes_no_fold(mcscript, tmp_path):
     train = api.read(SAMPLE / "train-data.xml")
     train[train.passage_id.isin(["3", "5"])].to_csv(tmp_path / "test.csv", index=False)
     whole, reduced, kept = (tmp_path / "runs" / name for name in ("whole", "reduced", "kept"))
-    cv = ["cv", "--train", SAMPLE / "train-data.xml", "--folds", 2, "--model", LONGEST]
+    cv = ["cv", "--train", SAMPLE / "train-data.xml", "--folds", 2, "--jobs", 1, "--model", LONGEST]
     overlapping = [*cv, "--test", tmp_path / "test.csv", "--show-test"]
     mcscript(*cv, "--out", whole)
     printed = mcscript(*overlapping, "--out", reduced)
@@ -140,7 +141,7 @@ def test_a_test_file_that_overlaps_training_changes_no_fold(mcscript, tmp_path):
     assert rows(kept / "oof.csv") == rows(whole / "oof.csv")
     assert not (kept / "left_out.csv").exists()
 
-    assert f"of the {len(shared) // 2} that both" in mcscript("compare", whole, reduced)
+    assert f"Of the {len(shared) // 2} questions" in mcscript("compare", whole, reduced)
     board = leaderboard(tmp_path / "runs")
     assert board.table.tolist() == [1] * 3
     assert board.accuracy.nunique() == 1

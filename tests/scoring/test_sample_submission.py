@@ -10,6 +10,7 @@ from competition.data.rows import read as mcscript_read
 from competition.scoring import sample_submission
 from competition.scoring.metrics import QuestionIndex
 from competition.scoring.score_file import score_file
+from features.records import first_label
 from features.runtime.errors import UserError
 
 QUIZZES = INPUTS / "quizzes"
@@ -121,7 +122,7 @@ def test_an_unclear_sample_counts_as_the_training_labels_do(tmp_path, cell, labe
         Rows.of(frame),
         Rows.of(frame[1:], frame.label[1:]),
     ):
-        first = sample_submission.first_label(train.passages)
+        first = first_label(train.passages)
         template = sample_submission.read(
             tmp_path / "sample.csv", read(tmp_path / "test.csv"), first
         )
