@@ -10,7 +10,7 @@ from hypothesis import settings
 from competition.cli import main
 from competition.data.readers import read
 from competition.data.splits import SAMPLE
-from features.runtime import cache
+from features.runtime import cache, workers
 
 pytest_plugins = ["assertion_check"]
 
@@ -52,6 +52,12 @@ def use_cache(monkeypatch):
         monkeypatch.delenv("MCSCRIPT_DOWNLOADS")
 
     return move
+
+
+@pytest.fixture
+def one_job(monkeypatch):
+    """On the sample, starting a second worker costs more than the training that it takes over."""
+    monkeypatch.setattr(workers, "default_jobs", lambda: 1)
 
 
 @pytest.fixture

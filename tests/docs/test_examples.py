@@ -25,13 +25,12 @@ def blocks(page, language):
 
 
 @pytest.fixture
-def competition(tmp_path, monkeypatch):
+def competition(one_job, tmp_path, monkeypatch):
     """A folder with the files that the examples name, and a default mix that trains in a moment."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(MODELS, "shortest", Longest(strength=-1))
     monkeypatch.setattr(members, "MIX", [("shortest", {})])
     monkeypatch.setattr(members, "MODEL_WEIGHTS", {"shortest": 1})
-    mcscript.read(SAMPLE / "train-data.xml").to_csv("train.csv", index=False)
     Path("test.csv").write_text("id,passage,question,A,B\n7,Ann ran.,Who ran?,Bo,Ann")
     Path("sample_submission.csv").write_text("id,answer\n7,A\n")
 
@@ -40,9 +39,11 @@ def test_the_ensemble_examples(competition):
     names = {"__name__": "__main__"}
     for example in blocks("python.md", "python")[:-2]:
         exec(example, names)
-    assert len(load_run(Path("runs/mine")).fitted) == 9
+    assert len(load_run(Path("runs/mine")).fitted) == 3
     assert Path("runs/upload/submission.csv").read_text() == "id,answer\n7,B\n"
     assert names["search"].best_score_ > 0.6
+    assert names["result"].questions == len(names["table"]) == 196
+    assert names["both"].predictions()["Tfidf/0"].between(0, 1).all()
     (hedges,), _ = names["mine"].run_.fitted.values()
     assert "hedges.maybe" in hedges.weights["columns"]
 
