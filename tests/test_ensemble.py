@@ -45,7 +45,8 @@ def train():
 @pytest.fixture(scope="module")
 def fitted(train):
     held_out = {name: SAMPLE / f"{name}-data.xml" for name in ("dev", "test")}
-    with api.Ensemble(models=[Longest(), Reader]).fit(train, folds=2, **held_out) as ensemble:
+    ensemble = api.Ensemble(models=[Longest(), Reader], jobs=1)
+    with ensemble.fit(train, folds=2, **held_out):
         yield ensemble
 
 
@@ -68,7 +69,7 @@ def test_out_of_fold_rows_are_in_order_too(fitted, train):
 
 def test_a_training_passage_that_is_also_in_dev_is_left_out(train):
     leaked = train.passage_id == "3"
-    ensemble = api.Ensemble(models=[Longest]).fit(train, dev=train[leaked], folds=2)
+    ensemble = api.Ensemble(models=[Longest], jobs=1).fit(train, dev=train[leaked], folds=2)
     assert (np.isnan(ensemble.oof_[:, 0]) == leaked).all()
 
 
@@ -113,12 +114,12 @@ def test_a_training_row_is_explained_as_held_out(train, tmp_path):
     """Also in a blend whose runs had other folds. A model that saw the row would be sure."""
     row = train.iloc[0]
     question = row.passage, row.question, row.answers
-    with api.Ensemble(models=[Memoriser]).fit(train, folds=2) as ensemble:
+    with api.Ensemble(models=[Memoriser], jobs=1).fit(train, folds=2) as ensemble:
         assert ensemble.ask(*question)[row.label] > 0.7
         assert ensemble.explain(*question).probabilities == ensemble.oof_[0].tolist() == [0.5, 0.5]
         swapped = 1 - ensemble.predictions().fold
         ensemble.save(tmp_path / "a")
-    api.Ensemble(models=[Memoriser]).fit(train, folds=swapped).save(tmp_path / "b")
+    api.Ensemble(models=[Memoriser], jobs=1).fit(train, folds=swapped).save(tmp_path / "b")
     blend = api.blend([tmp_path / "a", tmp_path / "b"], [1, 1], tmp_path / "blend")
     with api.load(blend.folder, models=[Memoriser]) as loaded:
         assert loaded.explain(*question).probabilities == [0.5, 0.5]
@@ -126,7 +127,7 @@ def test_a_training_row_is_explained_as_held_out(train, tmp_path):
 
 def test_a_users_folds_are_used_and_a_split_story_is_reported(train, capsys):
     by_row = KFold(2)
-    ensemble = api.Ensemble(models=[Memoriser]).fit(train, folds=by_row)
+    ensemble = api.Ensemble(models=[Memoriser], jobs=1).fit(train, folds=by_row)
     assert ensemble.predictions().fold.tolist() == [0] * 98 + [1] * 98
     assert (ensemble.oof_ == 0.5).all()
     assert "Your folds split the stories" in capsys.readouterr().err
@@ -161,8 +162,8 @@ def test_a_users_model_reads_other_columns(train, tmp_path):
         [answers[label ^ flip] for answers, label in zip(train.answers, train.label)]
         for flip in (0, 1)
     )
-    misled = api.Ensemble(models=[Hinted]).fit(train.assign(hint=wrong), folds=2)
-    ensemble = api.Ensemble(models=[Hinted]).fit(train.assign(hint=right), folds=2)
+    misled = api.Ensemble(models=[Hinted], jobs=1).fit(train.assign(hint=wrong), folds=2)
+    ensemble = api.Ensemble(models=[Hinted], jobs=1).fit(train.assign(hint=right), folds=2)
     assert api.compare(misled, ensemble).accuracies == (0, 1)
     with pytest.raises(api.UserError, match=r"other settings \(columns\)"):
         misled.save(ensemble.save(tmp_path))

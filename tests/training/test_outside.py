@@ -30,7 +30,7 @@ def guesses(table):
 def week(tables, tmp_path_factory):
     root, train, test = tmp_path_factory.mktemp("week"), tables["train"], tables["test"]
     files = [SAMPLE / f"{name}-data.xml" for name in ("train", "test")]
-    api.Ensemble(models=[Longest]).fit(files[0], test=files[1], folds=2).save(root / "ours")
+    api.Ensemble(models=[Longest], jobs=1).fit(files[0], test=files[1], folds=2).save(root / "ours")
     api.save_predictions(root / "bert", train, guesses(train), test, guesses(test))
     api.blend([root / "ours", root / "bert"], [1, 3], root / "blend")
     return root
