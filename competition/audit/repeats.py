@@ -12,7 +12,14 @@ from competition.scoring.metrics import QuestionIndex
 from features import duplicates
 from features.records import Passage, Question
 
-SERIOUS_SHARE = 0.05  # of a split's questions; a leak is serious at any size
+# By check, the share of a split's questions from which it is serious. Copies that agree never
+# are, since the folds keep them together.
+SERIOUS_SHARES = {
+    "leak_from_train": 0.0,
+    "leak_from_dev": 0.0,
+    "conflicting_labels": 0.05,
+    "repeated_answers": 0.05,
+}
 NOUNS = {"train": "training", "dev": "dev", "test": "test"}
 
 
@@ -137,7 +144,6 @@ def _leak(
         f"{counted(len(splits[split]), f'{split} {noun}')}",
         passed=f"No {split} {noun} is in the {NOUNS[source]} data.",
         advice=advice,
-        serious_share=0.0,
         copies=copies,
     )
 
@@ -150,7 +156,6 @@ def _finding(
     problem: str,
     passed: str,
     advice: str,
-    serious_share: float = SERIOUS_SHARE,
     **details: Any,
 ) -> Finding:
     """`numbers` are the affected questions. Any at all are worth a warning."""
@@ -158,7 +163,7 @@ def _finding(
     level: Level = "ok"
     summary = passed
     if numbers:
-        level = "serious" if size.value >= serious_share else "warning"
+        level = "serious" if size.value >= SERIOUS_SHARES.get(check, np.inf) else "warning"
         summary = f"{problem}. This affects {counted(len(numbers), 'question')}, or {size}."
     return Finding.measured(
         check,

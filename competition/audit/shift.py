@@ -203,7 +203,7 @@ def _finding(sets: TwoSets, aspects: Sequence[Aspect], alpha: float) -> Finding:
         level,
         summary,
         auc,
-        advice=f"Do not expect the out-of-fold accuracy on {split}. "
+        advice=f"The out-of-fold accuracy may not hold on {split}. "
         "Validate on questions that are like it, and add such questions to training if you can.",
         impact=max(0.0, 2 * auc.value - 1),
         details={
