@@ -83,12 +83,14 @@ def chance_of(index: QuestionIndex) -> np.ndarray:
     return 1 / np.bincount(index.questions)
 
 
-def p_above_chance(credit: np.ndarray, chance: np.ndarray, units: np.ndarray) -> float:
+def p_above_chance(
+    credit: np.ndarray, chance: np.ndarray, units: np.ndarray, variance_factor: float = 1.0
+) -> float:
     """The one-sided p that `credit` is this high by guessing. All three are [questions].
 
     The questions of a unit (a story or group) are not independent. So it is a binomial test on
     questions / design effect, where the design effect is the cluster-robust variance divided by
-    the variance of independent questions, and at least 1.
+    the variance of independent questions, and at least 1. `variance_factor` multiplies it.
     """
     from scipy.special import betainc
 
@@ -96,7 +98,7 @@ def p_above_chance(credit: np.ndarray, chance: np.ndarray, units: np.ndarray) ->
     if lead.mean() <= 0:
         return 1.0
     clustered = (np.bincount(units, lead - lead.mean()) ** 2).sum()
-    design_effect = max(1.0, clustered / (chance * (1 - chance)).sum())
+    design_effect = variance_factor * max(1.0, clustered / (chance * (1 - chance)).sum())
     right, total = credit.sum() / design_effect, len(credit) / design_effect
     return float(betainc(right, total - right + 1, chance.mean()))
 

@@ -21,6 +21,9 @@ from competition.scoring.metrics import QuestionIndex
 
 MIN_LEAD = 0.02  # over chance; in a large data set a smaller lead is significant, but harmless
 SERIOUS_GAP_CLOSED = 0.25  # of the way from chance to 100%
+# Two questions in different folds each help to predict the other, so their errors are correlated.
+# That up to doubles the variance of an out-of-fold accuracy on data without a signal.
+OUT_OF_FOLD_VARIANCE = 2.0
 
 ADVICE = {
     "position": "Shuffle each question's answers. Our models ignore their order; others may not.",
@@ -38,6 +41,7 @@ class Baseline(NamedTuple):
     description: str
     credit: np.ndarray  # [questions]; a tie between two answers counts half
     chance: np.ndarray  # [questions]
+    variance_factor: float = 1.0
 
 
 def find_shortcuts(
@@ -48,12 +52,15 @@ def find_shortcuts(
     baselines = [*_positions(index), *_rules(index)]
     for part, predictions in partial.items():
         description, credit = f"Without the {part}, the reader", index.credit(predictions.ensemble)
-        baselines.append(Baseline(f"without_{part}", description, credit, chance_of(index)))
+        check, chance = f"without_{part}", chance_of(index)
+        baselines.append(Baseline(check, description, credit, chance, OUT_OF_FOLD_VARIANCE))
 
     # Bonferroni's correction counts every position, though only the clearest is reported.
     clearest: dict[str, tuple[Baseline, float]] = {}
     for baseline in baselines:
-        p = len(baselines) * p_above_chance(baseline.credit, baseline.chance, units[index.passages])
+        p = len(baselines) * p_above_chance(
+            baseline.credit, baseline.chance, units[index.passages], baseline.variance_factor
+        )
         if baseline.check not in clearest or p < clearest[baseline.check][1]:
             clearest[baseline.check] = baseline, p
     reader_credit = index.is_correct(full.ensemble)
