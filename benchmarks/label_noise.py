@@ -109,11 +109,11 @@ def main() -> None:
     is_flipped = np.random.default_rng(options.seed).permutation(count) < flip_count
     noisy = with_flips(clean, is_flipped)
 
-    # Of the audit's three runs, the suspects need only the first.
+    # Of the audit's three runs, the suspects need only two.
     auditor = Auditor(Ensemble(jobs=options.jobs), Splits(noisy), AUTO)
     (run,) = auditor.experiment.run([auditor.members])
     assert run and auditor.experiment.folds is not None
-    suspects = list_suspects(run.predictions["oof"])
+    suspects = list_suspects(run.predictions["oof"], auditor.without("question"))
     numbers = {(p.id, q.id): number for number, (p, q) in enumerate(questions_of(noisy))}
     ranking = np.array([numbers[ids] for ids in zip(suspects.passage_id, suspects.question_id)])
     rows = [row("mcscript audit", ranking, 1 - len(suspects) / count, is_flipped)]

@@ -99,17 +99,16 @@ class Auditor:
         (run,) = self.experiment.run([self.members])
         assert run  # only a time limit leaves an ensemble without members
         oof, held_out = run.predictions["oof"], self.data.held_out
-        partial = {part: self._without(part) for part in _parts_with_text(oof.passages)}
+        partial = {part: self.without(part) for part in _parts_with_text(oof.passages)}
         units = units_of(oof.passages)
         findings = [
             *find_shortcuts(oof, partial, units),
             *find_repeats({"train": self.data.train, **held_out}),
-            find_suspects(oof, units),
+            find_suspects(oof, units, partial.get("question")),
             *find_shifts(oof.passages, units, held_out, self.ensemble.seed),
         ]
-        return Audit(
-            worst_first(findings), list_suspects(oof), replace(run, settings=self.settings)
-        )
+        suspects = list_suspects(oof, partial.get("question"))
+        return Audit(worst_first(findings), suspects, replace(run, settings=self.settings))
 
     def save(self, out: File | None, overwrite: bool, inputs: Iterable[object]) -> Audit:
         """Claim the folder, so that a clash is refused before the training, and run into it."""
@@ -129,7 +128,7 @@ class Auditor:
                 atomic_save.add_to_run(folder, staged)
         return replace(result, folder=folder)
 
-    def _without(self, part: str) -> Predictions:
+    def without(self, part: str) -> Predictions:
         """The out-of-fold predictions of `cv --hide`, with the same members and folds."""
         progress.say(f"Cross-validating again without the {part}.")
         training_only = replace(self.experiment.data, dev=(), test=())

@@ -15,7 +15,7 @@ from competition.audit.findings import (
     share,
 )
 from competition.run import Predictions
-from competition.scoring.metrics import TIE, QuestionIndex
+from competition.scoring.metrics import SMALLEST_PROBABILITY, QuestionIndex
 
 if TYPE_CHECKING:
     import pandas
@@ -23,11 +23,13 @@ if TYPE_CHECKING:
 CONFIDENT = 0.8  # the reader's probability for the answer that it suggests
 COLUMNS = (
     "rank passage_id question_id question given_answer suggested_answer given_probability "
-    "suggested_probability given_answer_id suggested_answer_id passage"
+    "suggested_probability score given_answer_id suggested_answer_id passage"
 ).split()
 
 
-def list_suspects(oof: Predictions) -> "pandas.DataFrame":
+def list_suspects(
+    oof: Predictions, without_question: Predictions | None = None
+) -> "pandas.DataFrame":
     """A row for each question where the reader prefers another answer, most suspect first."""
     import pandas
 
@@ -35,7 +37,7 @@ def list_suspects(oof: Predictions) -> "pandas.DataFrame":
     given, suggested = np.flatnonzero(index.correct), index.choices(oof.ensemble)
     answers = [answer for _, question in index.asked for answer in question.answers]
     rows = []
-    for rank, number in enumerate(_ranking(index, oof.ensemble), 1):
+    for rank, (number, score) in enumerate(_ranking(index, oof, without_question).items(), 1):
         passage, question = index.asked[number]
         pair = given[number], suggested[number]
         rows.append(
@@ -46,6 +48,7 @@ def list_suspects(oof: Predictions) -> "pandas.DataFrame":
                 question.text,
                 *(answers[answer].text for answer in pair),
                 *(float(oof.ensemble[answer]) for answer in pair),
+                score,
                 *(answers[answer].id for answer in pair),
                 passage.text,
             ]
@@ -53,7 +56,9 @@ def list_suspects(oof: Predictions) -> "pandas.DataFrame":
     return pandas.DataFrame(rows, columns=COLUMNS)
 
 
-def find_suspects(oof: Predictions, units: np.ndarray) -> Finding:
+def find_suspects(
+    oof: Predictions, units: np.ndarray, without_question: Predictions | None = None
+) -> Finding:
     """How often the reader is confident of another answer. `units` is [passages]."""
     index = QuestionIndex(oof.passages)
     credit, chance = index.credit(oof.ensemble), chance_of(index)
@@ -69,7 +74,7 @@ def find_suspects(oof: Predictions, units: np.ndarray) -> Finding:
 
     confidence = oof.ensemble[index.choices(oof.ensemble)]
     is_suspect = (credit == 0) & (confidence >= CONFIDENT)
-    numbers = [number for number in _ranking(index, oof.ensemble) if is_suspect[number]]
+    numbers = [number for number in _ranking(index, oof, without_question) if is_suspect[number]]
     size = share(index, is_suspect)
     level: Level = "warning" if numbers else "ok"
     sure = f"The reader is at least {CONFIDENT:.0%} sure of another answer than the label"
@@ -86,8 +91,20 @@ def find_suspects(oof: Predictions, units: np.ndarray) -> Finding:
     )
 
 
-def _ranking(index: QuestionIndex, probabilities: np.ndarray) -> np.ndarray:
-    """The questions where another answer leads the label, the largest margin first."""
-    margins = probabilities[index.choices(probabilities)] - probabilities[index.correct]
-    order = np.argsort(-margins, kind="stable")
-    return order[margins[order] > TIE]
+def _ranking(
+    index: QuestionIndex, oof: Predictions, without_question: Predictions | None
+) -> dict[int, float]:
+    """The questions where another answer leads the label, with their scores, highest first.
+
+        score = log(p(suggested) / p(label)), summed over the two runs
+
+    The run without the question is a second opinion that costs nothing. It moves down the
+    reader's own confident errors, and adds about zero where it can only guess.
+    """
+    suggested = index.choices(oof.ensemble)
+    scores = np.zeros(len(suggested))
+    for predictions in filter(None, [oof, without_question]):
+        log_probabilities = np.log(predictions.ensemble.clip(SMALLEST_PROBABILITY))
+        scores += log_probabilities[suggested] - log_probabilities[index.correct]
+    numbers = np.flatnonzero(index.credit(oof.ensemble) == 0)
+    return {int(n): float(scores[n]) for n in numbers[np.argsort(-scores[numbers], kind="stable")]}

@@ -147,6 +147,24 @@ def test_flipped_labels_head_the_suspects():
     assert finding.low < 20 / 400 < finding.high
 
 
+def test_the_run_without_the_question_reorders_the_suspects():
+    oof = predictions(clean(0), 1)
+    first = list_suspects(oof).iloc[0]
+    only_first = [
+        replace(
+            p,
+            questions=tuple(
+                q if (p.id, q.id) == (first.passage_id, first.question_id) else relabelled(q)
+                for q in p.questions
+            ),
+        )
+        for p in oof.passages
+    ]
+    reordered = list_suspects(oof, predictions(only_first, 20))
+    assert reordered.score.is_monotonic_decreasing
+    assert reordered.iloc[-1].question == first.question
+
+
 def test_a_guessing_reader_accuses_no_label():
     finding = find_suspects(predictions(clean(0), 0), np.arange(60))
     assert (finding.level, finding.questions) == ("unchecked", ())
