@@ -56,7 +56,8 @@ def wait_for(condition):
 
 
 def busy_workers(process):
-    with suppress(psutil.NoSuchProcess):
+    # Windows may refuse the command line of a process that is just starting or ending.
+    with suppress(psutil.Error, OSError):
         children = process.children(recursive=True)  # a venv on Windows adds a launcher between
         return [child for child in children if "serve()" in " ".join(child.cmdline())]
 
