@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -30,6 +30,7 @@ from features.runtime.tasks import Advance
 from models.contract import Model, Training
 
 Rows = Iterator[list[str]]
+THREADS = 4
 
 
 def command(title: str, *arguments: object) -> list[str]:
@@ -54,6 +55,8 @@ def commands(data: Path, scratch: Path) -> Rows:
     files = ["--data", data, "--test", test]
     submit = ["submit", "--ensemble", 9, *files, "--out", run]
     yield command("submit --ensemble 9, only downloads cached", *submit)
+    size = sum(path.stat().st_size for path in run.rglob("*") if path.is_file())
+    yield ["its run folder", "", f"{size / 1e6:.0f} MB on disk"]
     yield command("the same again", *submit)
     yield command("cv, features cached", "cv", *files, "--out", scratch / "cv")
     yield command("score", "score", run / "answer.txt", "--gold", data / "test-data.xml")
@@ -64,26 +67,51 @@ def commands(data: Path, scratch: Path) -> Rows:
     write([replace(p, questions=p.questions[:1]) for p in passages[:1]], one)
     yield command("predict, one question", "predict", run, one, "--out", scratch / "one")
     yield command("predict, the test file", "predict", run, test, "--out", scratch / "new")
-    yield from warm(run, passages[:101])
-    use_empty_cache(scratch / "limited")
-    limited = ["submit", "--time-limit", 120, *files, "--out", scratch / "limited-run"]
-    yield command("submit --time-limit 120, only downloads cached", *limited)
+    yield from warm(run, passages)
     use_empty_cache(scratch / "demo")
     demo = ["submit", "--data", "sample", "--out", scratch / "demo-run"]
     yield command("submit --ensemble 9 --data sample, only downloads cached", *demo)
 
 
+def sizes(data: Path, scratch: Path) -> Rows:
+    """Smaller ensembles, a time limit and the audit, each with only the downloads cached."""
+    test = scratch / "test.jsonl"
+    write([passage.unlabelled() for passage in read(data / "test-data.xml")], test)
+    for title in "submit --ensemble 1", "submit --ensemble 3", "submit --time-limit 60", "audit":
+        folder = scratch / title.replace(" ", "")
+        use_empty_cache(folder / "cache")
+        options = ["--data", data, "--test", test, "--out", folder / "run"]
+        yield command(f"{title}, only downloads cached", *title.split(), *options)
+
+
 def warm(run: Path, passages: Sequence[Passage]) -> Rows:
     """Each call brings a passage that the loaded ensemble has not met."""
+
+    def seconds(call: Callable[..., object], passage: Passage) -> float:
+        question, started = passage.questions[0], time.perf_counter()
+        call(passage.text, question.text, [answer.text for answer in question.answers])
+        return time.perf_counter() - started
+
     with load(run) as ensemble:
-        for call, own in (ensemble.ask, passages[:-20]), (ensemble.explain, passages[-20:]):
-            seconds = []
-            for passage in own:
-                question, started = passage.questions[0], time.perf_counter()
-                call(passage.text, question.text, [answer.text for answer in question.answers])
-                seconds.append(time.perf_counter() - started)
-            median, slow = 1000 * np.percentile(seconds[1:], [50, 90])
-            yield [f"{call.__name__}, warm", f"{median:.0f} ms; nine in ten {slow:.0f} ms", ""]
+        ask = partial(seconds, ensemble.ask)
+        ask(passages[0])
+        asking = [ask(passage) for passage in passages[1:101]]
+        explaining = [seconds(ensemble.explain, passage) for passage in passages[101:121]]
+        for name, times in ("ask", asking), ("explain", explaining):
+            median, slow = 1000 * np.percentile(times, [50, 90])
+            yield [f"{name}, warm", f"{median:.0f} ms; nine in ten {slow:.0f} ms", ""]
+
+        with ThreadPoolExecutor(THREADS) as threads:
+            list(threads.map(ask, passages[121:271]))  # further workers start
+            started, timed = time.perf_counter(), passages[271:]
+            list(threads.map(ask, timed))
+            rate = len(timed) / (time.perf_counter() - started)
+        speed_up = rate * np.mean(asking)
+        yield [
+            f"ask from {THREADS} threads",
+            f"{rate:.0f} a second: {speed_up:.2f}× one thread",
+            "",
+        ]
 
 
 def write(passages: Sequence[Passage], path: Path) -> None:
@@ -128,8 +156,8 @@ def large(race: Path, scratch: Path) -> Rows:
     for title, part in ("RACE-middle", "/middle"), ("RACE", ""):
         use_empty_cache(scratch / title)
         files = ["--train", f"{race}:train{part}", "--test", f"{race}:dev{part}"]
-        submit = ["submit", "--ensemble", 2, *files, "--out", scratch / f"{title}-run"]
-        yield command(f"submit --ensemble 2 on {title}, only downloads cached", *submit)
+        submit = ["submit", "--ensemble", 4, *files, "--out", scratch / f"{title}-run"]
+        yield command(f"submit --ensemble 4 on {title}, only downloads cached", *submit)
 
 
 def use_empty_cache(folder: Path) -> None:
@@ -139,7 +167,7 @@ def use_empty_cache(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {"training": training, "commands": commands, "scaling": scaling}
+    parts = {"training": training, "commands": commands, "sizes": sizes, "scaling": scaling}
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with the three MCScript files")
     parser.add_argument("--only", nargs="*", choices=parts, default=list(parts))

@@ -30,7 +30,7 @@ from competition.training.outside import OutsideSystem
 from competition.training.predictor import Predictor
 from competition.training.trainer import Trainer
 from features.featurise import SOURCE_LAYERS
-from features.records import Passage
+from features.records import Passage, questions_of
 from features.runtime import progress
 from features.runtime.errors import UserError
 from models import MODELS
@@ -86,7 +86,7 @@ class Ensemble(Classifier):
     ) -> Self:
         """Train as `submit.py` does or, with `folds`, as `cv.py` does."""
         started = time.monotonic()
-        members = self.members(cross_validating=not preparation.is_zero(folds))
+        self.members()  # refuses a wrong model or setting before any file is read
         with self._progress(), preparation.reading_within(self.time_limit, started):
             train = Rows.of(questions, y, labelled=True)
             data = Splits(
@@ -94,6 +94,7 @@ class Ensemble(Classifier):
                 [] if dev is None else Rows.of(dev, labelled=True).passages,
                 [] if test is None else Rows.of(test).passages,
             )
+            members = self.members(data.train, cross_validating=not preparation.is_zero(folds))
             experiment = self.experiment(members, data, folds, blend, started)
         with self._progress():
             (run,) = experiment.run([members])
@@ -103,8 +104,10 @@ class Ensemble(Classifier):
             self.classes_ = class_names(self.run_.classes, count_classes(train.passages))
         return self
 
-    def members(self, cross_validating: bool = False) -> list[Member]:
-        """The members that these parameters describe."""
+    def members(
+        self, train: Sequence[Passage] = (), cross_validating: bool = False
+    ) -> list[Member]:
+        """The members that these parameters describe, for training data of that size."""
         given = self._listed_models()
         members = [model for model in given if isinstance(model, Member)]
         choices = [model for model in given if not isinstance(model, Member | OutsideSystem)]
@@ -115,7 +118,7 @@ class Ensemble(Classifier):
         if not members:
             is_default_cv = cross_validating and not choices and self.size is None
             size = CV_SIZE if is_default_cv else self.size
-            members = build_members(size, choices, self.seed)
+            members = build_members(size, choices, self.seed, len(questions_of(train)))
             if self.conceptnet and any(hasattr(member.model, "conceptnet") for member in members):
                 members = apply_settings(members, {"conceptnet": True})
         return apply_settings(members, self.settings or {})

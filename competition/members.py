@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from pydantic import ValidationError
@@ -21,29 +21,63 @@ from models import MODELS
 from models.contract import Model
 
 ModelChoice = str | Model | type[Model]  # a string is a name in MODELS, or "my_file:MyModel"
-Preset = tuple[str, Mapping[str, Any]]  # a model's name, and the settings that are not its defaults
 
-TRIAN: Preset = ("trian", {})
-FAST_TRIAN: Preset = ("trian", {"passage_lstm": False, "usual_epochs": 4})
-KERNEL: Preset = ("kernel", {})
-LOCAL_KERNEL: Preset = ("kernel", {"neighbours": 8})  # another seed alone would hardly differ
-LEXICAL: Preset = ("lexical", {"trees": 300, "leaves": 16, "learning_rate": 0.05})
 
-# The default ensemble takes the first N, so that a larger one reuses a smaller one's members.
-MIX = [FAST_TRIAN, KERNEL, LEXICAL, TRIAN, FAST_TRIAN, LEXICAL, FAST_TRIAN, LOCAL_KERNEL, LEXICAL]
+class Preset(NamedTuple):
+    model: str
+    settings: Mapping[str, Any]  # those that are not the model's defaults
+    weight: float = 1.0  # among the members of its model
+
+
+# Muon learns as much from batches of twice the size, in half the steps.
+TRIAN = {"batch_passages": 12, "batch_questions": 72, "learning_rate": 0.007}
+NARROW_TRIAN = {"hidden": 32, "batch_passages": 24, "batch_questions": 144, "learning_rate": 0.014}
+FOUR_EPOCHS = {"usual_epochs": 4}
+NO_PASSAGE_LSTM = {"passage_lstm": False, **FOUR_EPOCHS}
+
 CV_SIZE = 2  # cross-validation trains each member once for each fold
-MODEL_WEIGHTS = {"trian": 1.5, "kernel": 1.0, "lexical": 0.5}  # shared among a model's members
-
+SMALL_DATA, LARGE_DATA = 3_000, 20_000  # training questions
 MAX_SEED = 10**6
 MAX_COMBINATIONS = 100
 
 
-def build_members(size: int | None, models: Sequence[ModelChoice], seed: int) -> list[Member]:
-    """Seeds of the models in turn, with equal weights; without models, the start of `MIX`."""
+def default_mix(questions: int) -> tuple[list[Preset], dict[str, float]]:
+    """The nine default members for that many training questions, and each model's total weight.
+
+    An ensemble takes the first N, so that a larger one reuses a smaller one's members.
+    """
+    trian = TRIAN | NO_PASSAGE_LSTM
+    lexical = {"trees": 120, "leaves": 16, "learning_rate": 0.11}
+    rank = None if questions < SMALL_DATA else 96  # a small support is cheap as it is
+    model_weights = {"trian": 1.5, "kernel": 1.0, "lexical": 0.5}
+    if questions >= LARGE_DATA:  # more capacity pays, and `kernel` learns from only a part
+        trian = TRIAN
+        lexical = {"trees": 300, "leaves": 16, "learning_rate": 0.07}
+        model_weights = {"trian": 2.0, "kernel": 0.3, "lexical": 1.0}
+    presets = [
+        Preset("trian", trian),
+        Preset("kernel", {"rank": rank}),
+        Preset("lexical", lexical),
+        Preset("trian", trian),
+        Preset("trian", NARROW_TRIAN | FOUR_EPOCHS, 0.5),
+        Preset("trian", NARROW_TRIAN | NO_PASSAGE_LSTM, 0.5),
+        Preset("lexical", {"trees": 150, "leaves": 6, "learning_rate": 0.15}, 0.5),
+        Preset("trian", NARROW_TRIAN | NO_PASSAGE_LSTM | {"hidden": 24}, 0.3),
+        Preset("kernel", {"rank": 48, "penalty": 1.0}, 0.3),
+    ]
+    return presets, model_weights
+
+
+def build_members(
+    size: int | None, models: Sequence[ModelChoice], seed: int, questions: int = 0
+) -> list[Member]:
+    """Seeds of the models in turn, with equal weights; without models, `default_mix`."""
+    presets, model_weights = default_mix(questions)
     if models:
-        named = [find_model(choice) for choice in models]
+        named, weights = [find_model(choice) for choice in models], [1.0] * len(models)
     else:
-        named = [(name, configure(name, settings)) for name, settings in MIX]
+        named = [(preset.model, configure(preset.model, preset.settings)) for preset in presets]
+        weights = [preset.weight for preset in presets]
     size = len(named) if size is None else size
     _check_range("--ensemble", size, 1, limits.MEMBERS)
     _check_range("--seed", seed, 0, MAX_SEED)
@@ -55,10 +89,10 @@ def build_members(size: int | None, models: Sequence[ModelChoice], seed: int) ->
     members = []
     counts: Counter[str] = Counter()
     first_seed = int(seed) * limits.MEMBERS  # so that runs with other seeds share no member
-    for name, model in itertools.islice(itertools.cycle(named), size):
-        members.append(Member.of(name, model, first_seed + counts[name]))
+    for (name, model), weight in itertools.islice(itertools.cycle(zip(named, weights)), size):
+        members.append(Member.of(name, model, first_seed + counts[name], weight))
         counts[name] += 1
-    return members if models else share_weights(members, MODEL_WEIGHTS)
+    return members if models else share_weights(members, model_weights)
 
 
 def _check_range(option: str, value: int, low: int, high: int) -> None:

@@ -35,6 +35,7 @@ FIXED_SETTINGS: Mapping[str, Mapping[str, Any]] = {
         "weight_decay": 0.01,
         "fine_tuning": 1,
         "dropout": 0.2,
+        "calibrate": False,
     }
 }
 

@@ -1,14 +1,16 @@
 """Passages as plain arrays: all that a model sees."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from features.annotation import Text
 from features.records import Passage
 from features.runtime.errors import UserError
+
+T = TypeVar("T")
 
 
 class Word(NamedTuple):
@@ -75,6 +77,13 @@ class Corpus:
     examples: Sequence[Example]
     vocabulary: Sequence[Word]
     tables: Mapping[str, np.ndarray] = field(default_factory=dict)  # a row for each word
+
+    def memoised(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`compute()`, done once for all the members that answer this corpus. Do not change it."""
+        memo = vars(self).setdefault("_memo", {})
+        if key not in memo:
+            memo[key] = compute()
+        return memo[key]
 
     def subset(self, positions: Iterable[int]) -> "Corpus":
         return replace(self, examples=[self.examples[position] for position in positions])

@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from features.corpus import Corpus, Example
 from features.runtime.errors import UserError
-from models.contract import Network, Scorer, Training
+from models import calibration
+from models.contract import Network, Scorer, Training, Weights
 
 NEVER = -1e4  # padding's logit; minus infinity would give NaN in a softmax over an empty row
+CALIBRATE_AFTER = 0.7  # of the epochs; by then a network has overfitted nearly all that it will
 CELLS_PER_BATCH = 200_000  # answers × passage tokens; bounds memory when passages are huge
 
 Inputs = TypeVar("Inputs")
@@ -22,8 +25,10 @@ class LazyScorer(Generic[Inputs]):
     `prepare` gives a corpus's inputs. `build` gives an object with a method `scores(inputs)`.
     """
 
-    def __init__(self, prepare: Callable[[Corpus], Inputs], build: Callable[[Inputs], Any]) -> None:
-        self.prepare, self._build = prepare, build
+    def __init__(
+        self, prepare: Callable[[Corpus], Inputs], build: Callable[[Inputs], Any], scale: float
+    ) -> None:
+        self.prepare, self._build, self.scale = prepare, build, scale
         self._runner: Any = None
 
     def runner(self, inputs: Inputs) -> Any:
@@ -33,7 +38,7 @@ class LazyScorer(Generic[Inputs]):
 
     def scores(self, corpus: Corpus) -> np.ndarray:
         inputs = self.prepare(corpus)
-        return self.runner(inputs).scores(inputs)
+        return self.scale * self.runner(inputs).scores(inputs)
 
 
 def batches(
@@ -67,33 +72,45 @@ def batches(
 
 def run_epochs(
     model: Network,
-    examples: Sequence[Example],
+    corpus: Corpus,
     training: Training,
     step: Callable[[list[Example], float], float],
     scores: Scorer,
-) -> np.ndarray:
-    """Call `step(batch, learning rate)` through all epochs; return each epoch's mean loss.
+) -> Weights:
+    """Call `step(batch, learning rate)` through all epochs. `scores` uses the network as it stands.
 
-    `scores` answers with the network as it stands.
+    It returns each epoch's mean loss and, if the model calibrates, the scale of its scores. The
+    stories that give the scale are trained on too, in the last epochs, so that none is wasted.
     """
     random = np.random.default_rng(training.seed)
-    count = model.epochs_for(sum(example.question_count for example in examples))
-    sizes = model.batch_passages, model.batch_questions
-    epochs = [batches(examples, *sizes, random) for _ in range(count)]
-    total, done, losses = sum(map(len, epochs)), 0, []
+    count = model.epochs_for(sum(example.question_count for example in corpus.examples))
+    is_held_out = np.zeros(len(corpus.examples), bool)
+    if model.calibrate:
+        is_held_out = calibration.hold_out(corpus, training.seed)
+    calibration_epoch = math.ceil(CALIBRATE_AFTER * count)
+
+    epochs = []
+    for number in range(1, count + 1):
+        examples = list(compress(corpus.examples, ~is_held_out | (number > calibration_epoch)))
+        positions = batches(examples, model.batch_passages, model.batch_questions, random)
+        epochs.append([[examples[position] for position in batch] for batch in positions])
+
+    total, done, losses, scale = sum(map(len, epochs)), 0, [], 1.0
     for number, epoch in enumerate(epochs, 1):
         losses.append(0.0)
         for batch in epoch:
-            rate = model.rate_at((done + 0.5) / total)
-            loss = step([examples[position] for position in batch], rate)
+            loss = step(batch, model.rate_at((done + 0.5) / total))
             if not math.isfinite(loss):
                 raise UserError(f"its loss became {loss} in epoch {number}; lower learning_rate")
             losses[-1] += loss / len(epoch)
             done += 1
             training.advance(1 / total)
+        if number == calibration_epoch and is_held_out.any():
+            held_out = corpus.subset(np.flatnonzero(is_held_out))
+            scale = calibration.fit_scale(scores(held_out), held_out)
         if training.after_epoch:
-            training.after_epoch(scores)
-    return np.array(losses)
+            training.after_epoch(lambda other, scale=scale: scale * scores(other))  # type: ignore[misc]
+    return {"losses": np.array(losses), **({"scale": np.array(scale)} if model.calibrate else {})}
 
 
 def score_all(

@@ -182,6 +182,11 @@ class Network(Built):
     batch_questions: Count = 0
     learning_rate: Rate
     dropout: Share
+    calibrate: bool = True  # whether its scores are scaled down to fit held-out stories
+
+    def scale(self, weights: Weights) -> float:
+        """The factor by which the network's outputs become its scores."""
+        return float(weights["scale"]) if self.calibrate else 1.0
 
     @property
     def vector_sets(self) -> list[str]:

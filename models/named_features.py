@@ -31,6 +31,10 @@ class NamedFeatures(ABC):
         self.model, self.weights = model, weights
         self.names: list[str] = weights["columns"].tolist()
         self.index = neighbours.load_index(weights) if model.neighbours else None
+        # Members with equal keys have equal features. A user's own may depend on any setting.
+        has_own_features = type(model).features is not Featured.features
+        source = self if has_own_features else (model.evidence, model.siblings, model.fourlang)
+        self._sharing_key = source, self.index, model.neighbours, self.arcsinh_neighbours
 
     @classmethod
     def fit(
@@ -57,10 +61,17 @@ class NamedFeatures(ABC):
 
     def rows(self, corpus: Corpus, extra: Columns | None = None) -> np.ndarray:
         """[answers, features], not yet scaled. `extra` has what `fit` got as `first` and `last`."""
-        columns = _checked_features(self.model, corpus) | (extra or {})
+        names, table = corpus.memoised(self._sharing_key, lambda: self._table(corpus))
+        if not extra and names == self.names:
+            return table
+        return as_rows(dict(zip(names, table.T)) | (extra or {}), self.names)
+
+    def _table(self, corpus: Corpus) -> tuple[list[str], np.ndarray]:
+        """The names and [answers, features] of the model's and the neighbours' features."""
+        columns = _checked_features(self.model, corpus)
         if self.index:
             columns |= self._compressed(self.index.features(corpus, self.model.neighbours))
-        return as_rows(columns, self.names)
+        return list(columns), as_rows(columns, list(columns))
 
     def inputs(self, rows: np.ndarray, questions: np.ndarray) -> np.ndarray:
         """[answers, 2 × features], as the learner takes them."""
@@ -164,12 +175,12 @@ def _checked_features(model: Featured, corpus: Corpus) -> Columns:
                 f"give one number for each of the {count:,} answers"
             )
         columns[name] = column
-    for name, column in columns.items():
-        is_finite = abs(column) <= LARGEST  # networks compute in single precision
-        if not is_finite.all():
-            first = int(is_finite.argmin())
-            raise UserError(
-                f"the feature {name} is {column[first]} for the answer "
-                f"{corpus.answer_texts[first][:60]!r}; give a finite number there, such as 0"
-            )
+    is_finite = abs(np.array(list(columns.values()))) <= LARGEST  # networks use single precision
+    if not is_finite.all():
+        feature, answer = np.argwhere(~is_finite)[0]
+        name = list(columns)[feature]
+        raise UserError(
+            f"the feature {name} is {columns[name][answer]} for the answer "
+            f"{corpus.answer_texts[answer][:60]!r}; give a finite number there, such as 0"
+        )
     return columns

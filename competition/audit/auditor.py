@@ -91,7 +91,7 @@ class Auditor:
         self.data = replace(data, test=[_without_labels(passage) for passage in data.test])
         if not ensemble.models:
             ensemble = replace(ensemble, models=[_default_reader(data.train)])
-        self.ensemble, self.members = ensemble, ensemble.members(cross_validating=True)
+        self.ensemble, self.members = ensemble, ensemble.members(data.train, cross_validating=True)
         self.experiment = ensemble.experiment(self.members, self.data, folds)
         self.settings = self.experiment.settings(self.members) | {"command": "audit"}
 

@@ -50,12 +50,15 @@ def _train(
     grid = settings_grid(ensemble.settings or {})
     if len(grid) > 1 and not folds:
         raise UserError("--set lists several values, which only cv searches; give submit one")
-    ensembles = [replace(ensemble, settings=one).members(bool(folds)) for one in grid.values()]
+    combinations = [replace(ensemble, settings=settings) for settings in grid.values()]
+    for combination in combinations:  # refuse a wrong model or setting before any file is read
+        combination.members(cross_validating=bool(folds))
 
     with reading_within(ensemble.time_limit, started):
         data = splits.load(**files)
         if not data.test and (not folds or blend or sample_submission):
             raise UserError("there are no questions to answer; add --test FILE")
+        ensembles = [combination.members(data.train, bool(folds)) for combination in combinations]
         everyone = [member for members in ensembles for member in members]
         experiment = ensemble.experiment(everyone, data, folds, blend, started)
     template = None

@@ -45,7 +45,7 @@ MARKS = {
 IMPLIED: dict[int, dict[type, dict[str, Any]]] = {
     1: {},  # it lacks all that the first runs of format 2 lack, and nothing else
     2: {
-        Network: {"usual_epochs": 5, "batch_questions": 0},
+        Network: {"usual_epochs": 5, "batch_questions": 0, "calibrate": False},
         TrianFamily: {"optimiser": "adamw", "fine_tuning": 1},
         Trian: {
             "evidence": False,
@@ -54,8 +54,8 @@ IMPLIED: dict[int, dict[type, dict[str, Any]]] = {
             "neighbours": 0,
             "usual_epochs": 4,
         },
-        Lexical: {"evidence": False, "siblings": True},
-        Kernel: {"neighbours": 0},
+        Lexical: {"evidence": False, "siblings": True, "calibrate": False},
+        Kernel: {"neighbours": 0, "rank": None},
     },
 }
 # The cosine above which a training story counted as a copy, and so not as a neighbour.

@@ -18,7 +18,7 @@ from features.runtime.tasks import Advance, Task
 from models.frameworks import FrameworkName
 from models.gpu import check_gpu
 
-WORKER_LIFETIME = 30  # seconds; by then imports are a small cost, and libraries hold much memory
+WORKER_LIFETIME = 120  # seconds; by then imports are a small cost, and libraries hold much memory
 WORKERS_PER_GPU = 4  # each has a CUDA context of its own, which takes up the card's memory
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from features.corpus import Corpus
-from models.contract import Featured, Model, Rate, Scorer, Training, Weights
+from models.contract import Featured, Model, Rate, Scorer, Size, Training, Weights
 
 
 class Kernel(Featured):
@@ -13,6 +13,8 @@ class Kernel(Featured):
     # How many pairs of a right and a wrong answer are solved at once. The cost is cubic.
     contests: Annotated[int, Field(ge=100, le=20_000)] = 10_000
     shards: Annotated[int, Field(ge=1, le=100)] = 4  # at most this many such solutions are averaged
+    # How many principal components of the named features, and of the text vectors, it keeps.
+    rank: Size | None = None  # None keeps them whole
 
     @property
     def layers(self) -> set[str]:

@@ -12,22 +12,41 @@ from scipy import linalg, special
 from features.corpus import Corpus, preference_pairs
 from models.contract import Scorer, Training, Weights
 from models.kernel import Kernel
-from models.kernel.similarity import KernelInputs, kernel_inputs, kernel_matrix, text_vectors
+from models.kernel.similarity import (
+    AXES,
+    KernelInputs,
+    kernel_inputs,
+    kernel_matrix,
+    principal_axes,
+    text_vectors,
+)
 from models.named_features import KernelFeatures
 from models.neighbours import shuffled_stories
 
 BLOCK = 128  # questions whose columns of the kernel matrix are held at once
 HELD_OUT = 0.25  # the share of the pairs on which the scale of the scores is fitted
-SCALES = np.geomspace(0.5, 8, 40)
+SCALES = np.geomspace(0.02, 12, 90)
 
 
 def fit(model: Kernel, corpus: Corpus, training: Training) -> Weights:
     """A pretrained solution stays as it is, and the new data is fitted to its residuals."""
-    corpus, stories = _shuffled(corpus, training.seed, model.contests * model.shards)
+    stories = shuffled_stories(corpus, training.seed)
+    kept = _first_stories(corpus, stories, model.contests * model.shards)
+    # In the original order, so that other members' neighbour features can be reused.
+    corpus, stories = corpus.subset(kept), stories[kept]
     weights, rows = KernelFeatures.fit(model, corpus, training.seed)
-    weights["usual_story"] = text_vectors(corpus, corpus.passage_rows).mean(0)
+    weights["usual_story"] = text_vectors(corpus)[corpus.passage_rows].mean(0)
+
+    # From here on, the stories are in their random order, so that each shard is a random part.
+    rows = rows[np.argsort(stories[corpus.owners], kind="stable")]
+    corpus = corpus.subset(np.argsort(stories, kind="stable"))
+    stories, correct = np.sort(stories)[corpus.owners], corpus.correct
     features = KernelFeatures(model, weights).inputs(rows, corpus.questions)
-    inputs, correct = kernel_inputs(corpus, features, weights["usual_story"]), corpus.correct
+    inputs = kernel_inputs(corpus, features, weights["usual_story"])
+    if model.rank:  # a pretrained support is already projected, so its axes must stay
+        axes = principal_axes(inputs, model.rank) if training.start is None else training.start
+        weights |= {name: axes[name] for name in AXES.values()}
+        inputs = inputs.projected(weights)
 
     support, coefficients, pretrained_scores = inputs, [], np.zeros(len(correct))
     if start := training.start:
@@ -57,24 +76,24 @@ def fit(model: Kernel, corpus: Corpus, training: Training) -> Weights:
 
 
 def scorer(model: Kernel, weights: Weights) -> Scorer:
-    support, named = KernelInputs.from_weights(weights), KernelFeatures(model, weights)
+    support = KernelInputs.from_weights(weights).indexed_by_word()
+    named = KernelFeatures(model, weights)
 
     def scores(corpus: Corpus) -> np.ndarray:
         features = named.inputs(named.rows(corpus), corpus.questions)
         inputs = kernel_inputs(corpus, features, weights["usual_story"])
+        if model.rank:
+            inputs = inputs.projected(weights)
         return weights["scale"] * _scores(support, weights["amounts"], inputs)
 
     return scores
 
 
-def _shuffled(corpus: Corpus, seed: int, max_pairs: int) -> tuple[Corpus, np.ndarray]:
-    """Stories in a random order until they hold `max_pairs`, and each answer's story."""
-    stories = shuffled_stories(corpus, seed)
+def _first_stories(corpus: Corpus, stories: np.ndarray, max_pairs: int) -> np.ndarray:
+    """The positions, in order, of the lowest-numbered stories that hold at most `max_pairs`."""
     order = np.argsort(stories, kind="stable")
     totals = np.cumsum([(~corpus.examples[position].correct).sum() for position in order])
-    order = order[: max(1, (totals <= max_pairs).sum())]
-    corpus = corpus.subset(order)
-    return corpus, stories[order][corpus.owners]
+    return np.sort(order[: max(1, (totals <= max_pairs).sum())])
 
 
 def _scores(support: KernelInputs, coefficients: np.ndarray, new: KernelInputs) -> np.ndarray:

@@ -13,6 +13,7 @@ class Lexical(Featured, Ablatable):
     leaves: Annotated[int, Field(ge=2, le=1000)] = 8
     learning_rate: Rate = 0.03
     word_penalty: Rate = 1.0
+    calibrate: bool = True  # whether its scores are scaled down to fit held-out stories
 
     def pretraining(self) -> Model:
         return self

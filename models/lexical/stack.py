@@ -18,6 +18,7 @@ class Stack:
     def __init__(self, model: Lexical, weights: Weights) -> None:
         self.weights = weights
         self.features = TreeFeatures(model, weights)
+        self.scale = float(weights["scale"]) if model.calibrate else 1.0
         self.forest = Forest(weights)
         self.pretrained: Stack | None = None
         if PRETRAINED in self.features.names:
@@ -26,12 +27,12 @@ class Stack:
             self.pretrained = Stack(model, start)
 
     def scores(self, corpus: Corpus) -> np.ndarray:
-        return self._predict(self.features.inputs(self._rows(corpus), corpus.questions))
+        return self.predict(self.features.inputs(self._rows(corpus), corpus.questions))
 
     def ablations(self, corpus: Corpus) -> Columns:
         ablated = self.features.ablated_inputs(self._rows(corpus), corpus.questions)
         return {
-            group: as_probabilities(self._predict(inputs), corpus)
+            group: as_probabilities(self.predict(inputs), corpus)
             for group, inputs in zip(self.features.groups, ablated)
         }
 
@@ -41,7 +42,7 @@ class Stack:
             stacked[PRETRAINED] = self.pretrained.scores(corpus)
         return self.features.rows(corpus, stacked)
 
-    def _predict(self, inputs: np.ndarray) -> np.ndarray:
+    def predict(self, inputs: np.ndarray) -> np.ndarray:
         # The trees give log-odds against n - 1 others, which overstates a gap by n / (n - 1).
         shrinkage = 1 - 1 / self.weights["usual_answers"]
-        return shrinkage * self.forest.predict(inputs)
+        return self.scale * shrinkage * self.forest.predict(inputs)

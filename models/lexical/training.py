@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from features.corpus import Corpus, preference_pairs
+from models import calibration
 from models.contract import Training, Weights
 from models.lexical import Lexical, trees, words
 from models.lexical.stack import PRETRAINED, WORD_MODEL, Stack
@@ -42,11 +43,18 @@ def fit(model: Lexical, corpus: Corpus, training: Training) -> Weights:
         early_stopping=False,
         random_state=training.seed,
     )
+    is_held_out = calibration.hold_out(corpus, training.seed) & model.calibrate  # [examples]
+    is_fitted = ~is_held_out[corpus.owners]  # [answers]
     with threadpool_limits(1):  # its threads would spin for minutes on busy cores
-        boosting.fit(inputs, corpus.correct)
+        boosting.fit(inputs[is_fitted], corpus.correct[is_fitted])
     training.advance(0.65)
-    usual_answers = np.bincount(corpus.questions).mean()
-    return {**weights, **trees.export(boosting), "usual_answers": usual_answers}
+    weights |= trees.export(boosting)
+    weights |= {"usual_answers": np.bincount(corpus.questions).mean(), "scale": np.array(1.0)}
+    if is_held_out.any():
+        scores = Stack(model, weights).predict(inputs[~is_fitted])
+        held_out = corpus.subset(np.flatnonzero(is_held_out))
+        weights["scale"] = np.array(calibration.fit_scale(scores, held_out))
+    return weights
 
 
 def _fit_words(

@@ -14,7 +14,8 @@ COLUMNS = 2**22
 
 def crosses(corpus: Corpus) -> sparse.csr_matrix:
     """[answers, COLUMNS]"""
-    return FeatureHasher(COLUMNS, input_type="pair").transform(_crosses(corpus))
+    hasher = FeatureHasher(COLUMNS, input_type="pair")
+    return corpus.memoised("crosses", lambda: hasher.transform(_crosses(corpus)))
 
 
 def _crosses(corpus: Corpus) -> Iterator[list[tuple[str, float]]]:

@@ -64,6 +64,7 @@ class Trian2018(TrianFamily):
     learning_rate: Rate = 0.0025
     weight_decay: Share = 0.2
     dropout: Share = 0.15  # the published 0.4 suits its 50 epochs
+    calibrate: bool = False
 
     @property
     def layers(self) -> set[str]:

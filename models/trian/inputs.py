@@ -1,6 +1,7 @@
 """From examples to the arrays of a batch, for each of the two networks."""
 
 import functools
+import itertools
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -30,7 +31,7 @@ class Inputs(ABC):
 
     def __init__(self, model: TrianFamily, corpus: Corpus, weights: Weights) -> None:
         tags = {tag: row for row, tag in enumerate(TAGS, 2)}
-        tuned = {word: row for row, word in enumerate(weights["tuned_words"].tolist(), 2)}
+        tuned = dict(zip(weights["tuned_words"].tolist(), itertools.count(2)))
         self.model, self.examples = model, corpus.examples
         self.vectors = model.word_vectors(corpus)
         self.tags = np.array([tags.get(word.tag, 1) for word in corpus.vocabulary])
@@ -124,11 +125,14 @@ class TunedInputs(Inputs):
         rows = rows.astype(np.float32, order="C")
         ends = np.cumsum([len(example.asked) for example in corpus.examples])
         self._rows = dict(zip(corpus.examples, np.split(rows, ends[:-1])))
-        self._prepared = functools.cache(self._prepare)  # once, not once an epoch
+        self._corpus = corpus
 
     def batch(self, examples: Sequence[Example]) -> Batch:
         """All passages' tokens, then all short texts', as indices into the distinct words."""
-        parts = [self._prepared(example) for example in examples]
+        # Prepared once for all epochs, and for all the networks that answer the same corpus.
+        key = self.model.siblings, self.model.fourlang, self.model.conceptnet
+        memoised = self._corpus.memoised
+        parts = [memoised((e, key), functools.partial(self._prepare, e)) for e in examples]
         batch = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         earlier_texts = np.cumsum([0, *(len(part["lengths"]) for part in parts[:-1])])
         for name in "questions", "answers":

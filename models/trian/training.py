@@ -60,7 +60,9 @@ class Runner:
 
     @torch.inference_mode()
     def logits(self, batch: Batch) -> np.ndarray:
-        return self.network.eval()(self.tensors(batch))[0].cpu().numpy()
+        if self.network.training:  # switching visits every layer, which takes time
+            self.network.eval()
+        return self.network(self.tensors(batch))[0].cpu().numpy()
 
     def scores(self, inputs: Inputs) -> np.ndarray:
         def score(examples: list[Example]) -> np.ndarray:
@@ -112,9 +114,9 @@ def fit(model: TrianFamily, corpus: Corpus, training: Training) -> Weights:
         return runner.scores(inputs_maker(model, weights)(other))
 
     with fast_matmul(large_products=isinstance(model, Trian2018) and runner.device.type == "cpu"):
-        losses = run_epochs(model, corpus.examples, training, step, scores)
+        history = run_epochs(model, corpus, training, step, scores)
     learned = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
-    return {**weights, **learned, "losses": losses}
+    return {**weights, **learned, **history}
 
 
 @contextmanager
@@ -135,7 +137,9 @@ class TrianScorer(LazyScorer[Inputs]):
 
     def __init__(self, model: TrianFamily, weights: Weights) -> None:
         super().__init__(
-            inputs_maker(model, weights), lambda inputs: Runner(model, inputs, weights, True)
+            inputs_maker(model, weights),
+            lambda inputs: Runner(model, inputs, weights, True),
+            model.scale(weights),
         )
         self.uses_named_features = isinstance(model, Trian) and model.overlap
 
@@ -152,6 +156,6 @@ class TrianScorer(LazyScorer[Inputs]):
 
         by_group = score_all(corpus.examples, SCORED_AT_ONCE, scores).T  # [groups, answers]
         return {
-            group: as_probabilities(logits, corpus)
+            group: as_probabilities(self.scale * logits, corpus)
             for group, logits in zip(features.groups, by_group)
         }

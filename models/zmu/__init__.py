@@ -49,6 +49,7 @@ class Zmu2018(ZmuFamily):
     batch_passages: Size = 1
     batch_questions: Count = 64
     learning_rate: Rate = 0.002
+    calibrate: bool = False
 
     def word_vectors(self, corpus: Corpus) -> np.ndarray:
         """The built-in word2vec has unit length, on which these networks learn too slowly."""

@@ -85,13 +85,14 @@ def fit(model: ZmuFamily, corpus: Corpus, training: Training) -> Weights:
     def scores(other: Corpus) -> np.ndarray:
         return runner.scores(Preprocessor(model, other, weights))
 
-    losses = run_epochs(model, corpus.examples, training, step, scores)
+    history = run_epochs(model, corpus, training, step, scores)
     learned = {name: variable.numpy() for name, variable in runner.variables.items()}
-    return {**weights, **learned, "losses": losses}
+    return {**weights, **learned, **history}
 
 
 def scorer(model: ZmuFamily, weights: Weights) -> Scorer:
     return LazyScorer(
         lambda corpus: Preprocessor(model, corpus, weights),
         lambda inputs: Runner(model, inputs, weights, trained=True),
+        model.scale(weights),
     ).scores

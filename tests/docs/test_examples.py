@@ -29,8 +29,8 @@ def competition(one_job, tmp_path, monkeypatch):
     """A folder with the files that the examples name, and a default mix that trains in a moment."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(MODELS, "shortest", Longest(strength=-1))
-    monkeypatch.setattr(members, "MIX", [("shortest", {})])
-    monkeypatch.setattr(members, "MODEL_WEIGHTS", {"shortest": 1})
+    mix = [members.Preset("shortest", {})], {"shortest": 1}
+    monkeypatch.setattr(members, "default_mix", lambda questions: mix)
     Path("test.csv").write_text("id,passage,question,A,B\n7,Ann ran.,Who ran?,Bo,Ann")
     Path("sample_submission.csv").write_text("id,answer\n7,A\n")
 

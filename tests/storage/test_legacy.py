@@ -41,13 +41,13 @@ ALWAYS_STORED[2] = ALWAYS_STORED[1] | {
 }
 ALWAYS_STORED[3] = {
     "Trian": f"{ALWAYS_STORED[2]['Trian']} usual_epochs batch_questions optimiser fine_tuning "
-    "evidence siblings standardise neighbours",
-    "Trian2018": f"{TRIAN} usual_epochs batch_questions optimiser fine_tuning",
-    "Zmu": f"{ALWAYS_STORED[2]['Zmu']} usual_epochs batch_questions",
-    "Zmu2018": f"{ALWAYS_STORED[2]['Zmu2018']} usual_epochs batch_questions",
+    "evidence siblings standardise neighbours calibrate",
+    "Trian2018": f"{TRIAN} usual_epochs batch_questions optimiser fine_tuning calibrate",
+    "Zmu": f"{ALWAYS_STORED[2]['Zmu']} usual_epochs batch_questions calibrate",
+    "Zmu2018": f"{ALWAYS_STORED[2]['Zmu2018']} usual_epochs batch_questions calibrate",
     "Support": "measure",
-    "Lexical": f"{ALWAYS_STORED[2]['Lexical']} evidence siblings",
-    "Kernel": f"{ALWAYS_STORED[2]['Kernel']} neighbours",
+    "Lexical": f"{ALWAYS_STORED[2]['Lexical']} evidence siblings calibrate",
+    "Kernel": f"{ALWAYS_STORED[2]['Kernel']} neighbours rank",
 }
 
 
@@ -83,10 +83,17 @@ def test_every_setting_was_always_stored_or_has_a_history(format):
 def test_a_lacking_setting_comes_from_the_history_and_never_from_the_default():
     members = json.loads((INPUTS / "runs-format-2" / "mix" / "run.json").read_text())["members"]
     stored = {m["description"]["name"]: m["description"]["settings"] for m in members}
+    later = {
+        "trian": {"calibrate": False},
+        "lexical": {"calibrate": False},
+        "kernel": {"rank": None},
+    }
     for name in "trian", "kernel":
         assert "neighbours" not in stored[name]
-        assert legacy.settings(2, name, stored[name]) == stored[name] | {"neighbours": 0}
-    assert legacy.settings(2, "lexical", stored["lexical"]) == stored["lexical"]
+        assert (
+            legacy.settings(2, name, stored[name]) == stored[name] | {"neighbours": 0} | later[name]
+        )
+    assert legacy.settings(2, "lexical", stored["lexical"]) == stored["lexical"] | later["lexical"]
     del stored["lexical"]["trees"]
     with pytest.raises(UserError, match="lexical lacks the setting trees"):
         legacy.settings(2, "lexical", stored["lexical"])
