@@ -1,4 +1,4 @@
-"""Features of answers, each named by its group and itself, as in "coverage.question_stem"."""
+"""Features of answers. Each is named "group.feature", as in "coverage.question_stem"."""
 
 import functools
 from collections.abc import Mapping, Sequence
@@ -41,7 +41,9 @@ def unpack(corpus: Corpus, array: str) -> Columns:
 
 
 def as_rows(columns: Columns, names: Sequence[str]) -> np.ndarray:
-    """[answers, names]. Weights store their features' names, so the order cannot change."""
+    """[answers, names]. The columns are picked by name, in the order that training had."""
     if missing := [name for name in names if name not in columns]:
-        raise UserError(f"its weights need the feature {missing[0]}, which it lacks; train again")
+        raise UserError(
+            f"it was trained with the feature {missing[0]}, which it lacks now; train again"
+        )
     return np.array([columns[name] for name in names]).T

@@ -55,7 +55,9 @@ WORKER_GROUP = "features"
 
 Sources = Mapping[str, Path]  # the user's files, by layer
 Labels = Sequence[np.ndarray]  # for each passage, [answers]
-Columns = Sequence[Sequence[dict[str, Any]]]  # for each passage and question, its row's other cells
+OtherCells = Sequence[
+    Sequence[dict[str, Any]]
+]  # for each passage and question, its row's other cells
 
 
 def featurise(
@@ -120,11 +122,11 @@ def with_labels(corpus: Corpus, labels: Labels) -> Corpus:
     return replace(corpus, examples=[replace(e, correct=correct) for e, correct in pairs])
 
 
-def columns_of(passages: Sequence[Passage]) -> Columns:
+def columns_of(passages: Sequence[Passage]) -> OtherCells:
     return [[dict(question.columns) for question in passage.questions] for passage in passages]
 
 
-def with_columns(corpus: Corpus, columns: Columns) -> Corpus:
+def with_columns(corpus: Corpus, columns: OtherCells) -> Corpus:
     pairs = zip(corpus.examples, columns, strict=True)
     return replace(corpus, examples=[replace(e, columns=rows) for e, rows in pairs])
 

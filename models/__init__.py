@@ -1,4 +1,4 @@
-"""One contract, several systems. Importing this loads neither PyTorch nor TensorFlow."""
+"""The built-in models, by their `--model` names. Importing this loads neither PyTorch nor TensorFlow."""
 
 from typing import get_args
 

@@ -21,7 +21,7 @@ from competition.data.splits import File, Splits
 from competition.ensemble import Ensemble
 from competition.report import publish
 from competition.run import Predictions, Run
-from competition.scoring.sample_submission import as_text
+from competition.scoring.sample_submission import escape_formula
 from competition.storage import atomic_save, run_folder
 from competition.training.preparation import is_zero
 from features.records import Passage, questions_of
@@ -158,7 +158,7 @@ def _parts_with_text(passages: Sequence[Passage]) -> list[str]:
 
 
 def _write_suspects(path: Path, suspects: "pandas.DataFrame") -> None:
-    cells = suspects.map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)
+    cells = suspects.map(escape_formula)
     # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
     cells.to_csv(path, index=False, encoding="utf-8-sig", float_format="%.4f", lineterminator="\n")
 

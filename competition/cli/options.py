@@ -70,8 +70,8 @@ def add_folds(parser: Parser) -> None:
 
 
 def add_own_models(parser: Parser) -> None:
-    own = "the run's models of your own, which are never imported unasked"
-    parser.add_argument("--model", dest="models", **MANY, metavar="FILE:CLASS", help=own)
+    help_text = "the run's models of your own, which are never imported unasked"
+    parser.add_argument("--model", dest="models", **MANY, metavar="FILE:CLASS", help=help_text)
 
 
 def add_blend(parser: Parser) -> None:

@@ -1,6 +1,5 @@
 """`compare`, `leaderboard` and `blend`: finished runs side by side."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from competition.comparison import leaderboard as ranking
 from competition.report import publish, terminal
 from competition.report.summary import spelled
 from competition.scoring.metrics import Difference, QuestionIndex
+from competition.scoring.sample_submission import escape_formula
 from competition.storage.loading import read_manifest
 from features.runtime import cache
 from features.runtime.errors import UserError, printable
@@ -68,12 +68,15 @@ def blend(folders: Sequence[Path], **options: Any) -> None:
 
 
 def leaderboard(folder: Path, csv: Path | None = None, show_test: bool = False) -> None:
-    if csv and csv.is_file() and not LEADERBOARD_HEADER.startswith(csv.read_bytes()[:25]):
-        raise UserError(f"--csv {csv} holds something else than a leaderboard; choose another name")
+    existing = csv.read_bytes() if csv and csv.is_file() else b""
+    if existing and not existing.startswith(LEADERBOARD_HEADER):
+        raise UserError(f"--csv {csv} exists and is not a leaderboard; choose another name")
     tables = print_leaderboard(ranking.runs_under(folder), show_test)
     if csv:
         with cache.atomically(csv) as staged:
-            ranking.to_frame(tables).map(_as_text).to_csv(staged, index=False, lineterminator="\n")
+            ranking.to_frame(tables).map(escape_formula).to_csv(
+                staged, index=False, lineterminator="\n"
+            )
         print(f"Table: {csv}")
 
 
@@ -110,8 +113,3 @@ def _gap(row: ranking.Row) -> str:
     if row["gap_low"] is None:
         return gap
     return f"{gap} ({100 * row['gap_low']:+.1f} to {100 * row['gap_high']:+.1f})"
-
-
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run a name that looks like a formula."""
-    return re.sub(r"^(?=[=+@\t\r-])", "'", cell) if isinstance(cell, str) else cell

@@ -135,25 +135,29 @@ def _open(path: Path, part: str, labelled: bool, given: Given) -> Table | Iterab
     file: files.File = path
     if files.suffix(path) == ".zip":
         file, part = files.within_zip(path, part, FORMATS), ""
+    source = _parse(file, part, labelled, given)
+    return _with_labels(source, file) if isinstance(source, Table) else source
+
+
+def _parse(file: files.File, part: str, labelled: bool, given: Given) -> Table | Iterable[Passage]:
     suffix = files.suffix(file)
     header_tests = partial(roles.is_header, given), partial(roles.lacks_header, given)
     if suffix not in FORMATS:
         known = ", ".join([*FORMATS, *ARCHIVES, ".zip"])
         raise UserError(f"unknown format; use {known}, gzipped or not")
     if suffix in WORKBOOKS:
-        return _with_labels(tables.from_excel(files.read_bytes(file), part, *header_tests), file)
+        return tables.from_excel(files.read_bytes(file), part, *header_tests)
     if part:
         raise UserError(f"a {suffix} file has no parts; remove :{part}")
     if suffix == ".xml":
         return datasets.from_mcscript_xml(files.read_bytes(file))
     if suffix == ".parquet":
-        return _with_labels(tables.from_parquet(files.read_bytes(file)), file)
+        return tables.from_parquet(files.read_bytes(file))
     text = files.read_text(file)
     if re.match(r"\s*mc\d+\.\S+\t", text):
         return datasets.from_mctest(text, files.beside(file, ".ans"), labelled)
     is_json = "json" in suffix or re.match(r'\s*\[?\s*\{\s*"', text)
-    source = _json(text) if is_json else tables.from_text(text, *header_tests)
-    return _with_labels(source, file) if isinstance(source, Table) else source
+    return _json(text) if is_json else tables.from_text(text, *header_tests)
 
 
 def _json(text: str) -> Table | Iterable[Passage]:

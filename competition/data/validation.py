@@ -26,10 +26,10 @@ def tidy(text: str) -> str:
 
 def checked(source: Iterable[Passage]) -> list[Passage]:
     """The passages that have questions, tidied; labelled throughout or not at all."""
-    passages = [_passage(passage) for passage in limits.within(source) if passage.questions]
+    passages = [_checked_passage(passage) for passage in limits.within(source) if passage.questions]
     if not passages:
         raise UserError("it holds no questions; see docs/data.md for the formats")
-    _distinct([passage.id for passage in passages], "two passages")
+    _refuse_duplicate_ids([passage.id for passage in passages], "two passages")
     asked = questions_of(passages)
     labelled = any(a.correct is not None for _, question in asked for a in question.answers)
     for passage, question in asked if labelled else ():
@@ -41,7 +41,7 @@ def checked(source: Iterable[Passage]) -> list[Passage]:
     return passages
 
 
-def _distinct(ids: list[str], holders: str) -> None:
+def _refuse_duplicate_ids(ids: list[str], holders: str) -> None:
     if len(set(ids)) < len(ids):
         name = Counter(ids).most_common(1)[0][0]
         raise UserError(f"{holders} have the id {name}; give each its own")
@@ -58,29 +58,33 @@ def _id(name: str, place: str) -> str:
     return name
 
 
-def _passage(passage: Passage) -> Passage:
+def _checked_passage(passage: Passage) -> Passage:
     name = _id(passage.id, "passage")
     place = f"passage {name}"
-    questions = tuple(_question(question, place) for question in passage.questions)
-    _distinct([question.id for question in questions], f"{place}: two questions")
+    questions = tuple(_checked_question(question, place) for question in passage.questions)
+    _refuse_duplicate_ids([question.id for question in questions], f"{place}: two questions")
     return Passage(name, tidy(passage.text), questions, tidy(passage.scenario))
 
 
-def _question(question: Question, place: str) -> Question:
+def _checked_question(question: Question, place: str) -> Question:
     name = _id(question.id, f"{place}: question")
     place += f", question {name}"
     if len(question.answers) < 2:
         raise UserError(f"{place} has {len(question.answers)} answers; give it at least two")
     # A file may mark only the right answer.
-    wrong = None if all(answer.correct is None for answer in question.answers) else False
-    answers = tuple(_answer(answer, wrong, place) for answer in question.answers)
-    _distinct([answer.id for answer in answers], f"{place}: two answers")
+    label_if_unmarked = (
+        None if all(answer.correct is None for answer in question.answers) else False
+    )
+    answers = tuple(
+        _checked_answer(answer, label_if_unmarked, place) for answer in question.answers
+    )
+    _refuse_duplicate_ids([answer.id for answer in answers], f"{place}: two answers")
     text, kind = tidy(question.text), tidy(question.kind)
     if (name, text, kind, answers) == (question.id, question.text, question.kind, question.answers):
         return question  # most are clean already, and copying is slow
     return replace(question, id=name, text=text, answers=answers, kind=kind)
 
 
-def _answer(answer: Answer, wrong: bool | None, place: str) -> Answer:
+def _checked_answer(answer: Answer, wrong: bool | None, place: str) -> Answer:
     fields = _id(answer.id, f"{place}: answer"), tidy(answer.text), answer.correct or wrong
     return answer if fields == (answer.id, answer.text, answer.correct) else Answer(*fields)

@@ -17,7 +17,7 @@ SMALL_GROUP = 10  # questions; the accuracy of a smaller group is mostly noise
 MOST_LISTED_MEMBERS = 12  # more members are summarised by model
 Z = 1.96  # standard errors in half of a 95% interval
 
-# The chart of accuracy by ensemble size scores so many subsets of members for each size.
+# The chart of accuracy by ensemble size scores a sample of the subsets of each size.
 MOST_SIZES = 12
 FEWEST_SUBSETS, MOST_SUBSETS = 8, 128  # nine members have at most 126 subsets of one size
 ANSWER_BUDGET = 40_000_000  # answers scored for the whole chart; large splits get fewer subsets
@@ -137,7 +137,7 @@ def accuracy_by_size(
 ) -> list[tuple[int, float]]:
     """For each size, the mean accuracy of the ensembles of that many members.
 
-    This is the accuracy of the first members, averaged over the orders of the members.
+    The mean is over all subsets of that size, or over a sample if there are many.
     Members of weight zero are not counted.
     """
     labels = [label for label in predictions.by_system if weights[label]]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from features.records import Passage, Question, questions_of, rows_of
 from features.runtime.errors import UserError
 
 PREDICTION = re.compile("pred|answer|label|target|choice", re.IGNORECASE)
-FORMULA = re.compile(r"[=+@]|-(?![\d.]+$)")
+FORMULA = re.compile(r"[=+@\t\r]|-(?![\d.]+$)")
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Template:
     questions: list[int]  # for each row, an index into `index.asked`
     targets: list[str]  # the columns to fill: one names answers; several hold their probabilities
     names: list[str]  # what the file calls each answer, flat like probabilities
-    depth: int  # how many answers a cell ranks
+    depth: int  # how many answers a cell ranks; 0 if the columns hold probabilities
 
     def write(self, path: Path, probabilities: np.ndarray) -> None:
         rankings = self.index.rankings(probabilities)
@@ -101,12 +102,12 @@ def _is_header(keys: list[str]) -> bool:
 
 def _inert(cell: str | None) -> str:
     """A cell or a heading of the sample, as it is copied."""
-    return "" if cell is None or is_unnamed(cell) else as_text(cell)
+    return "" if cell is None or is_unnamed(cell) else escape_formula(cell)
 
 
-def as_text(cell: str) -> str:
-    """The cell such that no spreadsheet runs it as a formula."""
-    return f"'{cell}" if FORMULA.match(cell) else cell
+def escape_formula(cell: Any) -> Any:
+    """The cell such that no spreadsheet runs it as a formula. Only text can be one."""
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
 def answer_of(column: str) -> str:
@@ -149,8 +150,8 @@ def _match_questions(table: Table, id_columns: list[str], passages: Sequence[Pas
         raise UserError(
             f"it has {len(table):,} rows for {len(schemes[0]):,} questions; give each one"
         )
-    wanted = max(schemes, key=lambda ids: len(set(ids).intersection(map(speller(ids), row_ids))))
-    row_ids = list(map(speller(wanted), row_ids))
+    wanted = max(schemes, key=lambda ids: len(set(ids).intersection(map(id_matcher(ids), row_ids))))
+    row_ids = list(map(id_matcher(wanted), row_ids))
     index, counts = {name: i for i, name in enumerate(wanted)}, Counter(row_ids)
     for row, name in enumerate(row_ids):
         if name not in index:
@@ -168,7 +169,7 @@ def _match_questions(table: Table, id_columns: list[str], passages: Sequence[Pas
     return [index[name] for name in row_ids]
 
 
-def speller(ids: Iterable[str]) -> Callable[[str], str]:
+def id_matcher(ids: Iterable[str]) -> Callable[[str], str]:
     """A function that respells an id as it is among `ids`: B#1 as b#1, or 101.0 as 101."""
     exact = set(ids)
     counts = Counter(map(_loosely, exact))

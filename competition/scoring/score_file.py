@@ -14,7 +14,7 @@ from competition.data.tables import key
 from competition.data.validation import tidy
 from competition.scoring import sample_submission, submission
 from competition.scoring.metrics import QuestionIndex
-from competition.scoring.sample_submission import Template, speller
+from competition.scoring.sample_submission import Template, id_matcher
 from features.records import Passage, questions_of
 from features.runtime.errors import UserError
 
@@ -39,6 +39,7 @@ def score_file(path: Path, gold: Sequence[Passage]) -> FileScore:
         is_zip = path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)
         lines = _lines(_zipped_answers(path) if is_zip else files.read_text(path))
         header = [key(cell) for cell in lines[0][1]] if lines else []
+        # An answer.txt with a header, such as "instance_id,question_id,answer_id".
         if re.fullmatch(r"\w+ question\w* answer\w*", " ".join(header)):
             return _from_correct(_score_lines(lines[1:], gold))
         if is_zip or _is_answer_txt(lines, gold):
@@ -53,7 +54,7 @@ def score_file(path: Path, gold: Sequence[Passage]) -> FileScore:
 
 
 def _is_answer_txt(lines: list[Line], gold: Sequence[Passage]) -> bool:
-    """Three cells to a line and no header, which would name an id."""
+    """Three cells to a line, and no header. A header is told by a cell that ends in "id"."""
     opening = [cells for _, cells in lines[:20]]
     ids = {passage.id for passage in gold}
     others = (cell for cells in opening if cells[0] not in ids for cell in cells)
@@ -67,7 +68,7 @@ def _from_correct(is_correct: np.ndarray) -> FileScore:
 
 def _score_names(filled: Template) -> FileScore:
     rights = [filled.names[i] for i in np.flatnonzero(filled.index.correct)]
-    ranks, spelled = np.full(len(rights), np.inf), speller(filled.names)
+    ranks, spelled = np.full(len(rights), np.inf), id_matcher(filled.names)
     for row, cell in enumerate(filled.table.texts(filled.targets[0])):
         if not (names := list(map(spelled, sample_submission.listed(cell)))):
             raise UserError(f"{filled.table.place(row)} names no answer; fill it in")
@@ -98,7 +99,7 @@ def _lines(text: str) -> list[Line]:
 def _score_lines(lines: list[Line], gold: Sequence[Passage]) -> np.ndarray:
     """[questions], whether the lines of an answer.txt have the right answer."""
     questions = {f"{p.id},{question.id}": question for p, question in questions_of(gold)}
-    spelled, is_correct = speller(questions), dict[str, bool]()
+    spelled, is_correct = id_matcher(questions), dict[str, bool]()
     for number, cells in lines:
         if len(cells) != 3:
             raise UserError(f"line {number}: write passage_id,question_id,answer_id")
@@ -109,7 +110,7 @@ def _score_lines(lines: list[Line], gold: Sequence[Passage]) -> np.ndarray:
         if name in is_correct:
             raise UserError(f"{place} is answered twice; keep one line")
         labels = {answer.id: bool(answer.correct) for answer in questions[name].answers}
-        if (choice := speller(labels)(cells[2])) not in labels:
+        if (choice := id_matcher(labels)(cells[2])) not in labels:
             raise UserError(f"{place} has no answer {choice[:40]}; use {' or '.join(labels)}")
         is_correct[name] = labels[choice]
     if missing := [name for name in questions if name not in is_correct]:

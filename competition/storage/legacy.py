@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict
 
 from competition.data.splits import passage_hash
 from competition.run import Run
-from competition.storage.manifest import Entry, Fit, Manifest, Split
+from competition.storage.manifest import Manifest, StoredFit, StoredMember, StoredSplit
 from features.records import Answer, Passage, Question, questions_of
 from features.runtime.errors import UserError
 from models import MODELS
@@ -191,7 +191,7 @@ def manifest(folder: Path, record: dict[str, Any]) -> Manifest:
     if not old.agrees_with_itself():
         raise ValueError("run.json is incomplete or was edited")
     splits = {
-        name: Split(questions=f"stored/{name}.jsonl", votes=f"stored/{name}.npz")
+        name: StoredSplit(questions=f"stored/{name}.jsonl", votes=f"stored/{name}.npz")
         for name in old.splits
     }
     members = [_entry(folder, member) for member in old.members]
@@ -215,10 +215,12 @@ def manifest(folder: Path, record: dict[str, Any]) -> Manifest:
     )
 
 
-def _entry(folder: Path, member: OldEntry) -> Entry:
+def _entry(folder: Path, member: OldEntry) -> StoredMember:
     seconds = _reported(folder, member.label).get("seconds", 0.0)
-    fits = [Fit(file=f"stored/{n}", seconds=seconds / len(member.weights)) for n in member.weights]
-    return Entry(label=member.label, description=member.describe(), fits=fits)
+    fits = [
+        StoredFit(file=f"stored/{n}", seconds=seconds / len(member.weights)) for n in member.weights
+    ]
+    return StoredMember(label=member.label, description=member.describe(), fits=fits)
 
 
 def _reported(folder: Path, label: str) -> dict[str, Any]:
@@ -280,7 +282,9 @@ def completed(run: Run) -> Run:
     )
 
 
-def weights(format: int, folder: Path, member: Entry, stored: list[Weights]) -> list[Weights]:
+def weights(
+    format: int, folder: Path, member: StoredMember, stored: list[Weights]
+) -> list[Weights]:
     """A member's weights in each fold, as today's model takes them. Call it for every format."""
     if format == 1:
         _check_format_1(folder, member, stored)
@@ -302,7 +306,7 @@ def _with_index(stored: Weights, same_story: float) -> Weights:
     return filled
 
 
-def _check_format_1(folder: Path, member: Entry, stored: list[Weights]) -> None:
+def _check_format_1(folder: Path, member: StoredMember, stored: list[Weights]) -> None:
     """It kept no checksums, so compare the arrays' names and the learning curve."""
     name = member.description["name"]
     mark = MARKS["zmu" if name.startswith("zmu") else name]

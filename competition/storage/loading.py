@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from competition.run import Fit, Member, Predictions, Run
 from competition.storage import legacy
-from competition.storage.manifest import FORMAT, NAME, SHARED_ARRAYS, Entry, Manifest
+from competition.storage.manifest import FORMAT, NAME, SHARED_ARRAYS, Manifest, StoredMember
 from features.records import Passage
 from features.runtime import cache
 from features.runtime.errors import UserError
@@ -83,13 +83,13 @@ class _Loader:
         )
         return run if manifest.format == FORMAT else legacy.completed(run)
 
-    def member(self, entry: Entry) -> Member:
+    def member(self, entry: StoredMember) -> Member:
         was_pretrained = bool(self.manifest.settings.get("pretrain"))
         member = Member(**entry.description, needs_pretraining=was_pretrained)
         settings = legacy.settings(self.manifest.format, member.name, member.settings)
         return replace(member, settings=settings)
 
-    def fits(self, entry: Entry, shared: dict[str, np.ndarray]) -> list[Fit]:
+    def fits(self, entry: StoredMember, shared: dict[str, np.ndarray]) -> list[Fit]:
         weights = [
             self.arrays(fit.file) | {name: shared[key] for name, key in fit.shared.items()}
             for fit in entry.fits

@@ -14,21 +14,21 @@ SHARED_ARRAYS = "stored/shared.npz"  # those that several fits have in common
 FileName = Annotated[str, Field(pattern=r"^(stored/)?[^./\\:][^/\\:]*$")]  # never leaves the folder
 
 
-class Fit(BaseModel):
+class StoredFit(BaseModel):
     file: FileName
     seconds: float
     shared: dict[str, str] = {}  # by their names in the weights, arrays that lie in `SHARED_ARRAYS`
 
 
-class Entry(BaseModel):
+class StoredMember(BaseModel):
     """A member."""
 
     label: str
     description: dict[str, Any]
-    fits: list[Fit]  # one for each fold
+    fits: list[StoredFit]  # one for each fold
 
 
-class Split(BaseModel):
+class StoredSplit(BaseModel):
     questions: FileName
     votes: FileName
 
@@ -37,8 +37,8 @@ class Manifest(BaseModel):
     format: int = FORMAT
     settings: Settings
     versions: dict[str, str]
-    splits: dict[str, Split]
-    members: list[Entry]
+    splits: dict[str, StoredSplit]
+    members: list[StoredMember]
     sources: dict[str, FileName]
     sample_submission: FileName | None = None
     left_out: list[str] = []

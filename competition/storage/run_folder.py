@@ -22,7 +22,14 @@ from competition.scoring import submission
 from competition.scoring.sample_submission import Template
 from competition.storage import atomic_save, legacy
 from competition.storage.loading import PASSAGES_JSON, load_run, read_manifest
-from competition.storage.manifest import NAME, SHARED_ARRAYS, Entry, Fit, Manifest, Split
+from competition.storage.manifest import (
+    NAME,
+    SHARED_ARRAYS,
+    Manifest,
+    StoredFit,
+    StoredMember,
+    StoredSplit,
+)
 from features.records import Passage
 from features.runtime import cache
 from features.runtime.errors import UserError
@@ -120,7 +127,7 @@ def save(folder: Path, run: Run, template: Template | None = None) -> None:
             settings=run.settings,
             versions=_library_versions(),
             splits={
-                name: Split(
+                name: StoredSplit(
                     questions=save_passages(f"stored/{name}.json", predictions.passages),
                     votes=_save_probabilities(staged, f"stored/{name}.npz", predictions),
                 )
@@ -178,7 +185,7 @@ def _save_hashes(staged: Path, hashes: frozenset[int]) -> str | None:
     return name
 
 
-def _save_members(staged: Path, run: Run) -> list[Entry]:
+def _save_members(staged: Path, run: Run) -> list[StoredMember]:
     """A file for each fit. Arrays that several fits have, such as a neighbour index, go in one."""
     arrays = [a for fits in run.fitted.values() for fit in fits for a in fit.weights.values()]
     digests = {id(a): _array_digest(a) for a in arrays if a.nbytes >= MIN_SHARED_BYTES}
@@ -190,12 +197,12 @@ def _save_members(staged: Path, run: Run) -> list[Entry]:
 
     entries = []
     for number, (member, fits) in enumerate(run.fitted.items()):
-        entries.append(Entry(label=member.label, description=member.describe(), fits=[]))
+        entries.append(StoredMember(label=member.label, description=member.describe(), fits=[]))
         for fold, (weights, seconds) in enumerate(fits):
             file = _portable_name(f"member-{number}-{member.name[-40:]}-fold-{fold}.npz")
             keys = {name: shared_key[id(a)] for name, a in weights.items() if id(a) in shared_key}
             Model.save({name: a for name, a in weights.items() if name not in keys}, staged / file)
-            entries[-1].fits.append(Fit(file=file, seconds=seconds, shared=keys))
+            entries[-1].fits.append(StoredFit(file=file, seconds=seconds, shared=keys))
     return entries
 
 

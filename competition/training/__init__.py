@@ -1,1 +1,1 @@
-"""From settings to trained members and their votes."""
+"""Training members, and answering with them."""

@@ -25,7 +25,7 @@ from features.runtime.tasks import Advance, Task
 from models.contract import LoadedModel, Model, Weights, loaded
 
 T = TypeVar("T")
-Folds = Mapping[str, Sequence[int]]  # by a member's label, the folds whose models answer
+FoldsByMember = Mapping[str, Sequence[int]]  # by a member's label, the folds whose models answer
 
 
 class Predictor:
@@ -62,7 +62,7 @@ class Predictor:
             self._pool.close()
 
     def predict(
-        self, passages: Sequence[Passage], ablate: bool = False, folds: Folds | None = None
+        self, passages: Sequence[Passage], ablate: bool = False, folds: FoldsByMember | None = None
     ) -> Predictions:
         """The members' probabilities, each the mean over its folds, and their weighted mean."""
         if folds is None:
@@ -86,7 +86,7 @@ class Predictor:
             return worker.call(partial(_without_caching, function, arguments))
 
     def _predict_chunk(
-        self, passages: Sequence[Passage], ablate: bool, folds: Folds
+        self, passages: Sequence[Passage], ablate: bool, folds: FoldsByMember
     ) -> dict[str, Output]:
         sources = self._run.sources
         corpus = self.in_feature_worker(featurise.build_corpus, passages, self._layers, sources)
@@ -149,7 +149,7 @@ def _load_members(members: Mapping[str, tuple[Model, Sequence[Weights]]], _: Adv
         _loaded_members[label] = [loaded(model, weights) for weights in by_fold]
 
 
-def _predict(corpus: Corpus, ablate: bool, folds: Folds, _: Advance) -> dict[str, Output]:
+def _predict(corpus: Corpus, ablate: bool, folds: FoldsByMember, _: Advance) -> dict[str, Output]:
     outputs = {}
     for label, by_fold in _loaded_members.items():
         if label in folds:

@@ -11,7 +11,7 @@ from features.runtime.tasks import Advance, OutOfTime, TimeEstimate
 
 POLL_SECONDS = 0.25
 
-Group = Sequence[FitTask]  # a member's folds, which are of use only if all of them finish
+MemberTasks = Sequence[FitTask]  # a member's folds, which are of use only if all of them finish
 
 
 def unfinished(tasks: Iterable[FitTask], done: Container[FitTask]) -> list[FitTask]:
@@ -27,7 +27,7 @@ class Scheduler:
     """
 
     def __init__(
-        self, groups: Sequence[Group], done: Container[FitTask], slots: int, deadline: float
+        self, groups: Sequence[MemberTasks], done: Container[FitTask], slots: int, deadline: float
     ) -> None:
         self._groups, self._done = list(groups), done
         self._slots, self._deadline = slots, deadline
@@ -95,7 +95,7 @@ class Scheduler:
         estimate = self._by_model.get(_timing_key(task))
         return estimate.total_seconds if estimate else None
 
-    def _can_finish(self, group: Group) -> bool:
+    def _can_finish(self, group: MemberTasks) -> bool:
         seconds = [
             self._estimates[task].seconds_left
             if task in self._estimates
@@ -104,7 +104,7 @@ class Scheduler:
         ]
         return time.monotonic() + max([*seconds, sum(seconds) / self._slots]) <= self._deadline
 
-    def _left(self, group: Group) -> list[FitTask]:
+    def _left(self, group: MemberTasks) -> list[FitTask]:
         return unfinished(group, self._done)
 
 

@@ -12,7 +12,7 @@ from competition.run import Member
 from competition.training import tasks
 from competition.training.dask import DaskBackend
 from competition.training.devices import Connection, LocalBackend
-from competition.training.scheduler import Group, Scheduler, unfinished
+from competition.training.scheduler import MemberTasks, Scheduler, unfinished
 from competition.training.tasks import Fingerprint, FitResult, FitTask, LoadCorpus, Split
 from features import featurise, vectors
 from features.corpus import Corpus
@@ -73,7 +73,9 @@ class Trainer:
             member, train, targets, pretraining, by_epoch, fingerprint, fit_key, output_keys
         )
 
-    def run(self, groups: Sequence[Group], deadline: float = math.inf) -> dict[FitTask, FitResult]:
+    def run(
+        self, groups: Sequence[MemberTasks], deadline: float = math.inf
+    ) -> dict[FitTask, FitResult]:
         """The results of the tasks that finished. Give the most valuable groups first.
 
         The deadline is a time of `time.monotonic`.
@@ -101,12 +103,14 @@ class Trainer:
         if task.pretraining:
             self._load_cached(task.pretraining)
 
-    def _announce_device(self, groups: Sequence[Group]) -> None:
+    def _announce_device(self, groups: Sequence[MemberTasks]) -> None:
         frameworks = {group[0].fingerprint.framework for group in groups} - {None}
         devices = {self._backend.describe(framework) for framework in frameworks or [None]}
         progress.say(f"Device: {'; '.join(sorted(devices))}")
 
-    def _stages(self, groups: Sequence[Group], deadline: float) -> Iterator[Sequence[Group]]:
+    def _stages(
+        self, groups: Sequence[MemberTasks], deadline: float
+    ) -> Iterator[Sequence[MemberTasks]]:
         """Lists of groups whose features are built together, before any of them trains.
 
         Under a deadline a member must not wait for features that only others need. Members
@@ -125,7 +129,7 @@ class Trainer:
             pending = [group for group in pending if group not in ready]
             yield ready
 
-    def _needed_features(self, group: Group) -> set[tuple[int, str]]:
+    def _needed_features(self, group: MemberTasks) -> set[tuple[int, str]]:
         return {
             (id(split.passages), layer)
             for task in unfinished(group, self._results)
@@ -136,7 +140,7 @@ class Trainer:
     def _splits_to_load(self, task: FitTask) -> Sequence[Split]:
         return task.targets if task in self._without_outputs else [task.train, *task.targets]
 
-    def _train(self, groups: Sequence[Group], deadline: float) -> None:
+    def _train(self, groups: Sequence[MemberTasks], deadline: float) -> None:
         todo = unfinished((task for group in groups for task in group), self._results)
         with self._backend.connect(self._jobs) as connection:
             # Features are built here. On a cluster, `jobs` counts that cluster's threads.
@@ -210,7 +214,7 @@ def _load_corpus(
     layers: Sequence[str],
     positions: Sequence[int] | None,
     labels: featurise.Labels | None,
-    columns: featurise.Columns | None,
+    columns: featurise.OtherCells | None,
 ) -> Corpus:
     corpus = stored.load(layers)
     if positions is not None:

@@ -25,8 +25,8 @@ class Graph:
     """Nodes are known by name alone, so a graph is just its set of edges."""
 
     edges: frozenset[Edge] = frozenset()
-    words: frozenset[Entry] = frozenset()  # what expansion looks up, with or without edges
-    root: str | None = None
+    words: frozenset[Entry] = frozenset()  # those whose definitions expansion may add
+    root: str | None = None  # the first sentence's main word, which a union keeps
 
     def __or__(self, other: "Graph") -> "Graph":
         return Graph(self.edges | other.edges, self.words | other.words, self.root)
@@ -68,5 +68,5 @@ def rename(edges: Iterable[Edge], old: str | None, new: str) -> frozenset[Edge]:
 
 
 def support(premise: Graph, claim: Graph) -> float:
-    """The share of the claim's edges that the premise has too; 0 if it has none."""
+    """The share of the claim's edges that the premise has too; 0 if the claim has no edges."""
     return len(premise.edges & claim.edges) / max(1, len(claim.edges))

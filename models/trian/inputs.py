@@ -171,7 +171,7 @@ class TunedInputs(Inputs):
         # Which short texts a token is matched in, [short texts, short tokens] each.
         same_question = questions[:, None] == questions[owners]
         partners = same_question & (is_answer[:, None] != is_answer[owners])
-        rivals = same_question & ~partners & (np.arange(len(questions))[:, None] != owners)
+        other_answers = same_question & ~partners & (np.arange(len(questions))[:, None] != owners)
         siblings = [~same_question & ~is_answer[:, None]] if self.model.siblings else []
 
         def views(name: str, *masks: np.ndarray) -> np.ndarray:
@@ -180,7 +180,7 @@ class TunedInputs(Inputs):
             return np.stack([match[0], *((match[1:] * mask).max(0) for mask in masks)], 1)
 
         channels = [*CHANNELS, "support"] if self.model.fourlang else CHANNELS
-        matches = [views(name, partners, rivals, *siblings) for name in channels]
+        matches = [views(name, partners, other_answers, *siblings) for name in channels]
         prepared = {
             "sizes": np.array([[length, len(owners), len(example.asked)]]),
             "passage_words": example.words[:length],

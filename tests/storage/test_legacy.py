@@ -10,7 +10,7 @@ from conftest import INPUTS
 from competition.data.splits import SAMPLE
 from competition.storage import legacy
 from competition.storage.loading import load_run
-from competition.storage.manifest import FORMAT, Entry
+from competition.storage.manifest import FORMAT, StoredMember
 from features.featurise import featurise
 from features.runtime.errors import UserError
 from models import MODELS
@@ -117,7 +117,7 @@ def test_the_loader_completes_the_neighbour_index(sample, tmp_path, trained, des
     corpus = featurise(sample["dev"], trained.layers)
     weights = trained.fit(corpus, Training(0, trained.fit(corpus, Training())))
     stored = {name: array for name, array in weights.items() if not name.endswith("same_story")}
-    entry = Entry(label="a/0", description={"settings": dict(described)}, fits=[])
+    entry = StoredMember(label="a/0", description={"settings": dict(described)}, fits=[])
     (completed,) = legacy.weights(2, tmp_path, entry, [stored])
     np.testing.assert_array_equal(
         described.probabilities(completed, corpus), trained.probabilities(weights, corpus)
