@@ -1,4 +1,4 @@
-"""The built-in models, by their `--model` names. Importing this loads neither PyTorch nor TensorFlow."""
+"""The built-in models, by their `--model` names. Importing this loads no framework."""
 
 from typing import get_args
 

@@ -58,6 +58,7 @@ ALWAYS_STORED[3] = {
         ("folds", 4, [TEST, "--blend", RUNS / "every-model" / "probabilities.csv"]),
         ("odd-questions", 5, [INPUTS / "odd-but-valid.xml"]),
         ("../runs-format-2/mix", 3, [TEST]),
+        ("../runs-format-3/mix", 3, [TEST]),
     ],
 )
 def test_they_predict_the_same(mcscript, tmp_path, name, members, arguments):
