@@ -114,12 +114,12 @@ def test_questions_without_passages_are_not_read_without_them(tmp_path):
     assert {finding.level for finding in result.findings} == {"ok", "unchecked"}
 
 
-def test_the_default_reader_is_cvs_kernel_with_one_shard_on_large_data(monkeypatch):
+def test_the_default_reader_is_the_kernel_with_one_shard_on_large_data(monkeypatch):
     def default_reader():
         (member,) = auditor.Auditor(package.Ensemble(), Splits(clean(0, 10)), 2).members
         return member.model
 
-    assert default_reader() in [member.model for member in package.Ensemble().members(True)]
+    assert default_reader() == Kernel()
     monkeypatch.setattr(auditor, "ONE_SHARD", 39)
     assert default_reader() == Kernel(shards=1)
 
