@@ -15,7 +15,8 @@ from competition.training.tasks import Fingerprint
 from features.runtime import workers
 from features.runtime.errors import UserError
 from features.runtime.tasks import Advance, Task
-from models.frameworks import FrameworkName, check_gpu
+from models.frameworks import FrameworkName
+from models.gpu import check_gpu
 
 WORKER_LIFETIME = 120  # seconds; by then imports are a small cost, and libraries hold much memory
 WORKERS_PER_GPU = 4  # each has a CUDA context of its own, which takes up the card's memory

@@ -9,7 +9,7 @@ from features.runtime.errors import UserError
 from features.runtime.tasks import unwatched
 from models import MODELS
 from models.contract import Training
-from models.frameworks import check_gpu
+from models.gpu import check_gpu
 
 CASES = [("trian", "torch", "PyTorch"), ("zmu-cnn", "tensorflow", "TensorFlow")]
 
