@@ -26,7 +26,7 @@ class Killed(BaseException):
 
 @pytest.fixture(autouse=True)
 def plain_page(monkeypatch):
-    monkeypatch.setattr(html, "render", lambda run, metrics: str(run.settings))
+    monkeypatch.setattr(html, "render", lambda run, *_: str(run.settings))
 
 
 @pytest.fixture
