@@ -210,7 +210,7 @@ def test_every_weight_of_a_network_learns_and_reaches_fine_tuning(model, outcome
     if not isinstance(model, Network):
         pytest.skip("it is no network")
     weights, untrained = results["weights"], results["untrained"]
-    refitted = {"losses", "bag_values", "column_means", "same_story", "column_scales"}
+    refitted = {"losses", "bag_values", "column_means", "same_story", "column_scales", "scale"}
     idle = {"question_pool.bias", "answer_pool.bias"}  # published, though a softmax ignores them
     learned = {name for name, array in weights.items() if array.dtype.kind == "f"} - refitted
     assert learned - idle <= differing(weights, untrained, 1e-6)
