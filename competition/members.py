@@ -32,7 +32,7 @@ class Preset(NamedTuple):
 # Muon learns as much from batches of twice the size, in half the steps.
 TRIAN = {"batch_passages": 12, "batch_questions": 72, "learning_rate": 0.007}
 NARROW_TRIAN = {"hidden": 32, "batch_passages": 24, "batch_questions": 144, "learning_rate": 0.014}
-FOUR_EPOCHS = {"usual_epochs": 4}
+THREE_EPOCHS, FOUR_EPOCHS = {"usual_epochs": 3}, {"usual_epochs": 4}
 NO_PASSAGE_LSTM = {"passage_lstm": False, **FOUR_EPOCHS}
 
 CV_SIZE = 2  # cross-validation trains each member once for each fold
@@ -60,10 +60,10 @@ def default_mix(questions: int) -> tuple[list[Preset], dict[str, float]]:
         Preset("lexical", lexical),
         Preset("trian", trian),
         Preset("trian", NARROW_TRIAN | FOUR_EPOCHS, 0.5),
-        Preset("trian", NARROW_TRIAN | NO_PASSAGE_LSTM, 0.5),
-        Preset("lexical", {"trees": 150, "leaves": 6, "learning_rate": 0.15}, 0.5),
-        Preset("trian", NARROW_TRIAN | NO_PASSAGE_LSTM | {"hidden": 24}, 0.3),
-        Preset("kernel", {"rank": 48, "penalty": 1.0}, 0.3),
+        Preset("trian", NARROW_TRIAN | NO_PASSAGE_LSTM | THREE_EPOCHS, 0.3),
+        Preset("lexical", {"trees": 70, "leaves": 8, "learning_rate": 0.2}, 0.4),
+        Preset("trian", NARROW_TRIAN | NO_PASSAGE_LSTM | THREE_EPOCHS | {"hidden": 24}, 0.2),
+        Preset("kernel", {"rank": 32, "contests": 5000, "shards": 2}, 0.15),
     ]
     return presets, model_weights
 

@@ -87,7 +87,7 @@ def run_epochs(
     is_held_out = np.zeros(len(corpus.examples), bool)
     if model.calibrate:
         is_held_out = calibration.hold_out(corpus, training.seed)
-    calibration_epoch = math.ceil(CALIBRATE_AFTER * count)
+    calibration_epoch = round(CALIBRATE_AFTER * count)
 
     epochs = []
     for number in range(1, count + 1):

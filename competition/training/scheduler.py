@@ -86,10 +86,10 @@ class Scheduler:
             return next(iter(ready), None)
         return max(ready, key=self._priority, default=None)
 
-    def _priority(self, task: FitTask) -> tuple[bool, float, bool]:
-        """One task of each model goes first, networks before others, to time the rest by."""
+    def _priority(self, task: FitTask) -> tuple[bool, bool, float]:
+        """Networks take longest. One task of each model goes first, to time the rest by."""
         is_first = _timing_key(task) not in self._by_model
-        return is_first, self._expected_seconds(task) or math.inf, bool(task.fingerprint.framework)
+        return bool(task.fingerprint.framework), is_first, self._expected_seconds(task) or math.inf
 
     def _expected_seconds(self, task: FitTask) -> float | None:
         estimate = self._by_model.get(_timing_key(task))

@@ -37,6 +37,8 @@ ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
+# oneDNN would keep 1,024 compiled kernels, a few hundred MB, though batch shapes rarely repeat.
+SMALL_KERNEL_CACHE = dict.fromkeys(("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"), "64")
 NO_GPU = "-1"
 BYTES_PER_WORKER = 2 * 2**30
 MEMBERSHIPS, GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
@@ -60,7 +62,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env={**os.environ, **ONE_THREAD, **path, **(environment or {})},
+            env={**SMALL_KERNEL_CACHE, **os.environ, **ONE_THREAD, **path, **(environment or {})},
         )
         self._end = weakref.finalize(self, _end, self.process, self._log)
         _live_workers.add(self)
