@@ -22,7 +22,7 @@ settings.load_profile("quick")
 
 
 def rows(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
+    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
 
 
 def probabilities(folder):
