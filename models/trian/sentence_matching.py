@@ -50,7 +50,9 @@ class EvidenceSelector(nn.Module):
         # Score each segment beside its neighbours, then keep the best and the mean.
         around = functional.pad(question, (0, 0, 1, 1))
         before, after = around[:, :-2], around[:, 2:]
-        lead = question - question.amax(1, keepdim=True)
+        # Padded segments have a cover of 0, which beats a negative one. With the floor, a passage
+        # gets the same maximum whether or not a longer one in its batch gave it padding.
+        lead = question - question.amax(1, keepdim=True).clamp(min=0)
         inputs = [
             question,
             answer,

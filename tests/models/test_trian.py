@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 import torch
 
-from models.trian import Trian2018
+from features.featurise import featurise
+from models.contract import Training
+from models.trian import Trian, Trian2018
 from models.trian.layers import BiLSTM, Dropout
 from models.trian.muon import Muon
 from models.trian.published import PublishedNetwork
@@ -88,3 +90,13 @@ def test_indices_reach_torch_as_int64_where_numpy_gives_int32():
     assert as_tensor(np.arange(3, dtype=np.int32), cpu).dtype == torch.int64
     for dtype in np.float32, np.uint8, bool:
         assert as_tensor(np.ones(3, dtype), cpu).numpy().dtype == dtype
+
+
+def test_padding_changes_nothing_even_if_the_network_dislikes_matches(sample):
+    model = Trian(hidden=4, epochs=1, neighbours=0)
+    corpus = featurise(sample["dev"], model.layers)
+    weights = model.fit(corpus, Training())
+    weights["evidence.match.weight"] = -10 * abs(weights["evidence.match.weight"])
+    alone = [model.probabilities(weights, corpus.subset([n])) for n in range(len(corpus.examples))]
+    together = model.probabilities(weights, corpus)
+    np.testing.assert_allclose(np.concatenate(alone), together, atol=1e-6)
