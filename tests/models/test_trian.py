@@ -1,5 +1,7 @@
 """TriAN's networks, layers and optimiser."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -94,7 +96,8 @@ def test_indices_reach_torch_as_int64_where_numpy_gives_int32():
 
 def test_padding_changes_nothing_even_if_the_network_dislikes_matches(sample):
     model = Trian(hidden=4, epochs=1, neighbours=0)
-    corpus = featurise(sample["dev"], model.layers)
+    passages = [replace(p, text=p.text + " It rained." * n) for n, p in enumerate(sample["dev"])]
+    corpus = featurise(passages, model.layers)
     weights = model.fit(corpus, Training())
     weights["evidence.match.weight"] = -10 * abs(weights["evidence.match.weight"])
     alone = [model.probabilities(weights, corpus.subset([n])) for n in range(len(corpus.examples))]
