@@ -48,6 +48,13 @@ def test_the_ensemble_examples(competition):
     assert "hedges.maybe" in hedges.weights["columns"]
 
 
+def test_the_serving_example(competition):
+    mcscript.Ensemble().fit(SAMPLE / "train-data.xml").save("runs/mine")
+    names = {}
+    exec(*blocks("serving.md", "python"), names)
+    assert names["replies"] == [pytest.approx([0.5, 0.5])] * 8  # both answers are one word long
+
+
 def test_the_library_examples(capsys):
     for example in blocks("python.md", "python")[-2:]:
         exec(example, {})
