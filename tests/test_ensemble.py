@@ -7,6 +7,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -201,6 +202,15 @@ def test_a_model_is_trained_again_only_when_a_file_that_it_reads_changes(
     assert fit() == fit() == (1, 1)
     Path("strength.txt").write_text("2")
     assert [fit(), fit(), fit()] == [(2, 2), (30, 3), (30, 3)]
+
+
+def test_threads_that_ask_at_once_each_get_their_own_answer(fitted):
+    questions = [(row["passage"], row["question"], row["answers"]) for row in RAGGED] * 4
+    one_at_a_time = [fitted.ask(*question) for question in questions]
+    with ThreadPoolExecutor(4) as threads:
+        at_once = list(threads.map(lambda question: fitted.ask(*question), questions))
+    for expected, answer in zip(one_at_a_time, at_once, strict=True):
+        assert answer == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows cannot fork")

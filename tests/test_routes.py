@@ -151,7 +151,7 @@ def test_python_submits_what_the_command_does(
         tmp_path,
         *(["--sample-submission", sample] if sample else []),
     )
-    written = (tmp_path / upload).read_text()
+    written = (tmp_path / upload).read_text("utf-8")
     chosen = [line.split(",")[-1] for line in written.splitlines()[-len(names) :]]
     assert all(answer in allowed for answer, allowed in zip(chosen, names, strict=True))
 
@@ -159,4 +159,4 @@ def test_python_submits_what_the_command_does(
     frame = readers.get(file.suffix, lambda path: pd.read_json(path, lines=True))(file)
     for number, questions in enumerate([api.read(file), frame, frame.to_dict("records")]):
         ensemble.write_submission(questions, tmp_path / str(number), sample)
-        assert (tmp_path / str(number) / upload).read_text() == written
+        assert (tmp_path / str(number) / upload).read_text("utf-8") == written
