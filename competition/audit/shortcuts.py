@@ -70,7 +70,10 @@ def find_shortcuts(
 def _positions(index: QuestionIndex) -> list[Baseline]:
     """A baseline for each position, the one with the greatest lead over chance first."""
     positions = np.array([place for _, question in index.asked for place in question.positions])
-    chosen = {f"answer {place + 1}": positions == place for place in np.unique(positions)}
+    chosen = {
+        f"answer {place + 1} (counting from 1)": positions == place
+        for place in np.unique(positions)
+    }
     is_last = np.append(np.diff(index.questions) > 0, True)
     if len(np.unique(positions[is_last])) > 1:
         chosen["the last answer"] = is_last

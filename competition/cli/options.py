@@ -49,7 +49,7 @@ def add_members(parser: Parser, default: int) -> None:
     add = parser.add_argument_group("members").add_argument
     size = f"how many members (default: one for each --model, else {default})"
     add("--ensemble", dest="size", type=int, metavar="N", help=size)
-    names = "seeds of these in place of our best mix: %(names)s, or your own as my_file:MyModel"
+    names = "models to train in place of the default mix: %(names)s, or your my_file:MyModel"
     model = add("--model", dest="models", **MANY, metavar="NAME", help=names)
     vars(model)["names"] = ModelNames()
     add("--retrain", type=Path, metavar="RUN", help="that run's or blend's members and weights")
@@ -113,7 +113,9 @@ def add_training(parser: Parser, whole_run: bool = False) -> None:
     for name in "glove", "word2vec":
         add(f"--{name}", metavar="FILE", help=f"a file or gensim-data name in place of our {name}")
     if whole_run:
-        add("--hide", choices=["passage", "question"], help="blank it, to see what is left to gain")
+        add(
+            "--hide", choices=["passage", "question"], help="train without it, to measure shortcuts"
+        )
         add("--time-limit", type=float, metavar="SECONDS", help="keep the members that fit in it")
 
 

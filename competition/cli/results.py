@@ -23,7 +23,11 @@ LEADERBOARD_HEADER = b"table,run,split,accuracy,"
 def compare(folders: Sequence[Path], split: str | None = None, show: int = 20) -> None:
     result = comparing.compare(folders[0], folders[1], split)
     for folder, accuracy in zip(folders, result.accuracies):
-        print(printable(f"{folder}: {accuracy:.2%} on {result.split}"))
+        print(
+            printable(
+                f"{folder}: {accuracy:.2%} on the {terminal.SPLIT_NAMES[result.split]} questions"
+            )
+        )
     gain = Difference(result.gain, result.low, result.high, result.p)
     print(f"The second minus the first: {terminal.difference(gain)}")
 
@@ -55,7 +59,9 @@ def blend(folders: Sequence[Path], **options: Any) -> None:
     ranked = sorted(weights.items(), key=lambda item: -item[1])
     terminal.print_table(["run", "weight"], ([name, f"{w:.3f}"] for name, w in ranked if w))
     if unused := [name for name, weight in ranked if not weight]:
-        print(printable(f"No weight: {', '.join(unused)}."))
+        print(printable(f"These runs get no weight: {', '.join(unused)}."))
+    if len(ranked) - len(unused) == 1:
+        print("Only one run has weight, so the blend gives that run's answers.")
     manifest = read_manifest(folder)
     if not manifest.members:
         print(

@@ -57,7 +57,7 @@ def load(
         train, dev, test = train or [usual_train], dev or usual_dev, test or usual_test
     if train_on_dev:
         if not dev:
-            raise UserError("--train-on-dev needs a dev file; add --dev FILE")
+            raise UserError("--train-on-dev needs a dev file; add --dev FILE, or drop the option")
         train, dev = [*train, dev], None
     return Splits(
         joined([read(file, labelled=True, columns=columns) for file in train]),

@@ -131,7 +131,8 @@ def lines(explanation: Explanation) -> Iterator[Line]:
         yield f"{probability:8.1%}  {printable(answer)}", ""
     if explanation.groups:
         yield "\nFeature groups", "bold"
-        yield from _effects(explanation.leading_groups, "each group", "No single group matters.")
+        absent = "No single group matters. Groups are not removed from kernel members."
+        yield from _effects(explanation.leading_groups, "each group", absent)
 
     yield "\nVotes", "bold"
     width = max(len(printable(label)) for label in explanation.votes)

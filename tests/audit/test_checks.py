@@ -60,7 +60,7 @@ def test_a_favoured_position_is_found_in_forty_questions():
     findings = alarms(shortcuts(with_answers(clean(0, 10), right_first)))
     assert findings.keys() == {"position"}
     position = findings["position"]
-    assert "answer 1 scores 100.0%" in position.summary
+    assert "answer 1 (counting from 1) scores 100.0%" in position.summary
     assert (position.level, position.size, position.high) == ("serious", 1, 1)
     assert position.details["chance"] < position.low < 1
 

@@ -79,7 +79,7 @@ def test_hidden_text_stays_hidden(mcscript, tmp_path, part):
     mcscript("cv", *on_sample(READER), "--folds", 2, "--hide", part, "--out", blind)
     mcscript("predict", blind, TEST, "--model", READER, "--out", again)
     assert probabilities(again) == probabilities(blind) != probabilities(full)
-    assert "on oof" in mcscript("compare", blind, full)
+    assert "on the out-of-fold questions" in mcscript("compare", blind, full)
 
 
 def test_a_time_limit_leaves_out_who_cannot_finish(mcscript, refusal, tmp_path):
