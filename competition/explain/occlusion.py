@@ -22,14 +22,21 @@ Predict = Callable[[Sequence[Passage], bool], Predictions]  # the passages, and 
 def explain_typed(predictor: Predictor, run: Run, passage: Passage) -> Explanation:
     """Explain the passage's one question. If it is a training question, then as held out."""
     (question,) = passage.questions
-    wanted = passage.text, question.text, sorted(answer.text for answer in question.answers)
-    for split in ["oof", "test"] if run.outside else ["oof"]:
-        for stored in run.predictions[split].passages if split in run.predictions else ():
-            for number, other in enumerate(stored.questions if stored.text == passage.text else ()):
-                texts = [answer.text for answer in other.answers]
-                if (stored.text, other.text, sorted(texts)) == wanted:
-                    order = [texts.index(answer.text) for answer in question.answers]
-                    return _explain_stored(predictor, run, split, stored, number, order)
+    wanted = question.text, sorted(answer.text for answer in question.answers)
+    splits = ["oof", "test"] if run.outside else ["oof"]
+    same_passages = [
+        (split, stored)
+        for split in splits
+        if split in run.predictions
+        for stored in run.predictions[split].passages
+        if stored.text == passage.text
+    ]
+    for split, stored in same_passages:
+        for number, other in enumerate(stored.questions):
+            texts = [answer.text for answer in other.answers]
+            if (other.text, sorted(texts)) == wanted:
+                order = [texts.index(answer.text) for answer in question.answers]
+                return _explain_stored(predictor, run, split, stored, number, order)
     if run.outside:
         raise UserError(
             f"the run blends the outside system {next(iter(run.outside))}, which cannot answer a "
