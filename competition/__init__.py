@@ -1,3 +1,3 @@
-"""The contest: what is read, run, scored and handed in."""
+"""Everything around the models: data, training, scoring, run folders and the commands."""
 
 __version__ = "0.3.0"

@@ -4,7 +4,6 @@ import os
 import threading
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -87,7 +86,7 @@ class Ensemble(Classifier):
         """Train as `submit.py` does or, with `folds`, as `cv.py` does."""
         started = time.monotonic()
         self.members()  # refuses a wrong model or setting before any file is read
-        with self._progress(), preparation.reading_within(self.time_limit, started):
+        with progress.shown_if(self.verbose), preparation.reading_within(self.time_limit, started):
             train = Rows.of(questions, y, labelled=True)
             data = Splits(
                 splits.joined([train.passages]),
@@ -96,7 +95,7 @@ class Ensemble(Classifier):
             )
             members = self.members(data.train, cross_validating=not preparation.is_zero(folds))
             experiment = self.experiment(members, data, folds, blend, started)
-        with self._progress():
+        with progress.shown_if(self.verbose):
             (run,) = experiment.run([members])
         assert run  # with a single ensemble, the experiment refuses to return nothing
         self._use(replace(run, classes=train.classes.tolist()))
@@ -175,7 +174,7 @@ class Ensemble(Classifier):
         passages = Rows.of(questions, y, labelled=True).passages
         is_correct = QuestionIndex(passages).is_correct(self._probabilities(passages))
         if seen := splits.count_seen(passages, self.run_.trained_on):
-            with self._progress():
+            with progress.shown_if(self.verbose):
                 progress.say(f"{seen} of these {len(passages)} passages were trained on.")
         return float(is_correct.mean())
 
@@ -192,7 +191,7 @@ class Ensemble(Classifier):
     ) -> Explanation:
         """The sentences, members and feature groups behind its answer."""
         (asked,) = Rows.single(passage, question, answers, columns).passages
-        with self._progress():
+        with progress.shown_if(self.verbose):
             return occlusion.explain_typed(self.predictor, self._run(), asked)
 
     def write_submission(
@@ -206,7 +205,7 @@ class Ensemble(Classifier):
     ) -> Path:
         """Write the folder of `mcscript predict`, and return the file in it to upload."""
         started, run = time.monotonic(), self._run()
-        with self._progress():
+        with progress.shown_if(self.verbose):
             predictor = self.predictor  # the members load while the file is read
             passages = Rows.of(questions, columns=columns).passages
             systems = outside.answering(passages, outside.unanswered(run), blend)
@@ -222,7 +221,7 @@ class Ensemble(Classifier):
                 publish.save_answers(claimed, answered, time.monotonic() - started, template)
         return claimed / ("submission.csv" if sample_submission else "submission.zip")
 
-    # What `fit` found.
+    # The results of `fit`.
 
     @property
     def oof_(self) -> np.ndarray | None:
@@ -291,12 +290,9 @@ class Ensemble(Classifier):
         """[answers]. An outside system counts as it does in the run's test predictions."""
         run = self._run()
         systems = outside.answering(passages, outside.systems_of(run), files=())
-        with self._progress():
+        with progress.shown_if(self.verbose):
             answered = replace(run, predictions={"test": self.predictor.predict(passages)})
         return outside.with_systems(answered, systems).predictions["test"].ensemble
-
-    def _progress(self) -> AbstractContextManager[None]:
-        return nullcontext() if self.verbose else progress.silenced()
 
 
 def load(folder: File, models: Sequence[ModelChoice] = (), **parameters: Any) -> Ensemble:

@@ -55,9 +55,7 @@ WORKER_GROUP = "features"
 
 Sources = Mapping[str, Path]  # the user's files, by layer
 Labels = Sequence[np.ndarray]  # for each passage, [answers]
-OtherCells = Sequence[
-    Sequence[dict[str, Any]]
-]  # for each passage and question, its row's other cells
+OtherCells = Sequence[Sequence[dict[str, Any]]]  # by passage and question, a row's other cells
 
 
 def featurise(

@@ -10,8 +10,8 @@ from features.corpus import Corpus, Example, Layer, Word
 from features.indexing import number, unit
 
 FULL = 100  # matches are whole percentages, a byte each
-# The channels of "by_stretch", [short tokens, segments of the passage, channels].
-STRETCH_CHANNELS = ("stem", "phrase", "cosine", "related", "antonym", "referent", "speaker")
+# The channels of "by_segment", [short tokens, segments of the passage, channels].
+SEGMENT_CHANNELS = ("stem", "phrase", "cosine", "related", "antonym", "referent", "speaker")
 WORDNET_CHANNELS = ("synonym", "hypernym", "antonym")
 
 
@@ -79,8 +79,8 @@ class Matcher:
         }
         return {
             **by_text,
-            "by_stretch": np.stack([by_segment[channel].T for channel in STRETCH_CHANNELS], 2),
-            "stretch_starts": np.array(segment_starts, np.int32),
+            "by_segment": np.stack([by_segment[channel].T for channel in SEGMENT_CHANNELS], 2),
+            "segment_starts": np.array(segment_starts, np.int32),
         }
 
     def _match(self, example: Example, starts: np.ndarray) -> dict[str, np.ndarray]:

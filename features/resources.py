@@ -1,7 +1,6 @@
 """The spaCy pipeline and NLTK's data: taken from where they are installed, or downloaded once."""
 
 import functools
-import gc
 import hashlib
 import importlib.metadata
 import io
@@ -20,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from features.downloads import Files, Package, unpacked
-from features.runtime import cache
+from features.runtime import cache, garbage_collection
 
 SPACY_MODEL, SPACY_VERSION = "en_core_web_lg", "3.8.0"
 SPACY = Package(
@@ -112,17 +111,13 @@ def _installed(part: str) -> list[Any]:
 
 @contextmanager
 def _loading(*unused_modules: str) -> Iterator[None]:
-    """Load a library quickly: without modules that it imports for parts that we never use, and
-    without the garbage collector, which would scan the new objects again and again."""
+    """Load a library quickly, without the modules that it imports for parts that we never use."""
     hidden = [name for name in unused_modules if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    was_collecting = gc.isenabled()
-    gc.disable()
     try:
-        yield
+        with garbage_collection.paused():
+            yield
     finally:
-        if was_collecting:
-            gc.enable()
         for name in hidden:
             del sys.modules[name]
 

@@ -4,7 +4,6 @@ Members that train or answer on the same data need the same index and the same l
 process keeps the latest ones in a small cache that is keyed by their content.
 """
 
-import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
@@ -16,6 +15,7 @@ from scipy import sparse
 from features import duplicates, resources
 from features.columns import Columns, in_group, unpack
 from features.corpus import Corpus, Example
+from features.runtime import cache
 from models import bags
 from models.contract import Weights
 
@@ -43,14 +43,14 @@ class _Cache:
 
     def __init__(self, max_entries: int, max_bytes: int) -> None:
         self.max_entries, self.max_bytes = max_entries, max_bytes
-        self._entries: OrderedDict[bytes, tuple[Any, int]] = OrderedDict()  # value and size
+        self._entries: OrderedDict[str, tuple[Any, int]] = OrderedDict()  # value and size
         self._lock = threading.Lock()
 
     @property
     def nbytes(self) -> int:
         return sum(size for _, size in self._entries.values())
 
-    def get(self, key: bytes, compute: Callable[[], T], size_of: Callable[[T], int]) -> T:
+    def get(self, key: str, compute: Callable[[], T], size_of: Callable[[T], int]) -> T:
         with self._lock:
             if key in self._entries:
                 self._entries.move_to_end(key)
@@ -67,16 +67,9 @@ class _Cache:
 _cache = _Cache(max_entries=64, max_bytes=192 * 2**20)
 
 
-def _digest(*parts: object) -> bytes:
+def _digest(*parts: object) -> str:
     """A key for arrays, by their content, and for other values, by their `repr`."""
-    digest = hashlib.sha256()
-    for part in parts:
-        if isinstance(part, np.ndarray):
-            digest.update(f"{part.dtype.str}{part.shape}".encode())
-            digest.update(part.tobytes())
-        else:
-            digest.update(f"{part!a},".encode())
-    return digest.digest()
+    return cache.digest(*(cache.array_digest(p) if isinstance(p, np.ndarray) else p for p in parts))
 
 
 def story_numbers(corpus: Corpus) -> np.ndarray:
@@ -153,7 +146,7 @@ StoryNumbers = tuple[np.ndarray, np.ndarray]
 class NeighbourIndex:
     """The training stories as bags of words, with their questions, answers and labels."""
 
-    def __init__(self, weights: Weights, key: bytes) -> None:
+    def __init__(self, weights: Weights, key: str) -> None:
         self.key = key
         self.texts, self.correct = bags.from_weights("bag", weights), weights["correct"]
         self.passage_rows = weights["passage_rows"]

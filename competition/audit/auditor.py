@@ -4,7 +4,6 @@ import json
 import textwrap
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -68,7 +67,7 @@ def audit(
     folder of `mcscript audit`.
     """
     ensemble = Ensemble(**parameters)
-    with nullcontext() if ensemble.verbose else progress.silenced():
+    with progress.shown_if(ensemble.verbose):
         data = Splits(
             splits.joined([Rows.of(train, labelled=True, columns=columns).passages]),
             [] if dev is None else Rows.of(dev, labelled=True, columns=columns).passages,

@@ -78,11 +78,6 @@ def question_ids(index: QuestionIndex, numbers: Iterable[int]) -> list[str]:
     return [f"{passage.id},{question.id}" for passage, question in asked]
 
 
-def chance_of(index: QuestionIndex) -> np.ndarray:
-    """[questions], the accuracy of guessing."""
-    return 1 / np.bincount(index.questions)
-
-
 def p_above_chance(
     credit: np.ndarray, chance: np.ndarray, units: np.ndarray, variance_factor: float = 1.0
 ) -> float:

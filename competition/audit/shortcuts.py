@@ -11,7 +11,6 @@ from competition.audit.findings import (
     FAMILY_ALPHA,
     Finding,
     Level,
-    chance_of,
     p_above_chance,
     question_ids,
     share,
@@ -52,7 +51,7 @@ def find_shortcuts(
     baselines = [*_positions(index), *_rules(index)]
     for part, predictions in partial.items():
         description, credit = f"Without the {part}, the reader", index.credit(predictions.ensemble)
-        check, chance = f"without_{part}", chance_of(index)
+        check, chance = f"without_{part}", index.chance
         baselines.append(Baseline(check, description, credit, chance, OUT_OF_FOLD_VARIANCE))
 
     # Bonferroni's correction counts every position, though only the clearest is reported.
@@ -80,7 +79,7 @@ def _positions(index: QuestionIndex) -> list[Baseline]:
     baselines = []
     for name, is_chosen in chosen.items():
         # A question without that position cannot be answered so, even by chance.
-        chance = np.bincount(index.questions, is_chosen) * chance_of(index)
+        chance = np.bincount(index.questions, is_chosen) * index.chance
         credit = is_chosen[index.correct].astype(float)
         baselines.append(Baseline("position", f"Always choosing {name}", credit, chance))
     return sorted(baselines, key=lambda one: (one.chance - one.credit).mean())
@@ -93,7 +92,7 @@ def _rules(index: QuestionIndex) -> Iterator[Baseline]:
         ("longest", "Choosing the longest answer", lengths),
         ("overlap", f"Choosing the answer that overlaps most with the {source}", _overlaps(index)),
     ]:
-        yield Baseline(check, description, index.credit(np.array(scores, float)), chance_of(index))
+        yield Baseline(check, description, index.credit(np.array(scores, float)), index.chance)
 
 
 def _overlaps(index: QuestionIndex) -> list[float]:

@@ -8,7 +8,6 @@ from competition.audit.findings import (
     FAMILY_ALPHA,
     Finding,
     Level,
-    chance_of,
     counted,
     p_above_chance,
     question_ids,
@@ -61,7 +60,7 @@ def find_suspects(
 ) -> Finding:
     """How often the reader is confident of another answer. `units` is [passages]."""
     index = QuestionIndex(oof.passages)
-    credit, chance = index.credit(oof.ensemble), chance_of(index)
+    credit, chance = index.credit(oof.ensemble), index.chance
     if p_above_chance(credit, chance, units[index.passages]) > FAMILY_ALPHA:
         return Finding(
             "suspects",

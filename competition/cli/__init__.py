@@ -15,7 +15,7 @@ from competition.cli import options
 from competition.cli.options import Parser, between
 from competition.data import readers
 from competition.papers import TABLES
-from features.runtime import worker_process
+from features.runtime import garbage_collection
 from features.runtime.errors import UserError, in_use, printable
 
 DESCRIPTION = (
@@ -83,7 +83,7 @@ def build_parser() -> Parser:
     options.add_output(predict)
     options.add_machine(predict, trains=False)
 
-    explain = command("explain", "show the evidence, votes and graphs behind one answer")
+    explain = command("explain", "show the sentences, features and members behind one answer")
     add = explain.add_argument
     add("folder", type=Path, metavar="RUN")
     add("ids", nargs="?", default=None, metavar="PASSAGE_ID,QUESTION_ID", help="one of the run's")
@@ -133,7 +133,7 @@ def run(command: str, **given: Any) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    worker_process.collect_garbage_rarely()
+    garbage_collection.collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack some of the user's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -47,19 +47,21 @@ def between(low: int, high: int) -> Callable[[str], int]:
 
 def add_members(parser: Parser, default: int) -> None:
     add = parser.add_argument_group("members").add_argument
-    size = f"how many members (default: one for each --model, else {default})"
-    add("--ensemble", dest="size", type=int, metavar="N", help=size)
-    names = "models to train in place of the default mix: %(names)s, or your my_file:MyModel"
-    model = add("--model", dest="models", **MANY, metavar="NAME", help=names)
-    vars(model)["names"] = ModelNames()
+    _add_size_and_models(add, default, "the default mix")
     add("--retrain", type=Path, metavar="RUN", help="that run's or blend's members and weights")
     add_blend(parser)
 
 
 def add_reader(parser: Parser) -> None:
-    add = parser.add_argument_group("reader").add_argument
-    add("--ensemble", dest="size", type=int, metavar="N", help="default: one for each --model")
-    names = "in place of kernel: %(names)s, or your own as my_file:MyModel"
+    _add_size_and_models(parser.add_argument_group("reader").add_argument, 1, "kernel")
+
+
+def _add_size_and_models(
+    add: Callable[..., argparse.Action], default_size: int, default_models: str
+) -> None:
+    size = f"how many members (default: one for each --model, else {default_size})"
+    add("--ensemble", dest="size", type=int, metavar="N", help=size)
+    names = f"models to train in place of {default_models}: %(names)s, or your my_file:MyModel"
     model = add("--model", dest="models", **MANY, metavar="NAME", help=names)
     vars(model)["names"] = ModelNames()
 

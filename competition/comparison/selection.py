@@ -14,8 +14,7 @@ def fit(index: QuestionIndex, probabilities: np.ndarray, used: np.ndarray) -> np
     `probabilities` is [systems, answers]. Only the questions in the mask `used` play a part.
     """
     of_label = probabilities[:, index.correct][:, used]  # [systems, questions]
-    chance = 1 / np.bincount(index.questions)[used]
-    candidates = _better_than_chance(of_label - chance, index.passages[used])
+    candidates = _better_than_chance(of_label - index.chance[used], index.passages[used])
     weights = np.zeros(len(probabilities))
     weights[candidates] = _select(of_label[candidates].clip(SMALLEST_PROBABILITY))
     return weights
@@ -30,15 +29,15 @@ def cross_fit(index: QuestionIndex, probabilities: np.ndarray, folds: np.ndarray
     return weights
 
 
-def _better_than_chance(edges: np.ndarray, passages: np.ndarray) -> np.ndarray:
-    """[systems], those whose `edges` [systems, questions] over chance are significant, or all.
+def _better_than_chance(leads: np.ndarray, passages: np.ndarray) -> np.ndarray:
+    """[systems], those whose `leads` [systems, questions] are significant, or else all.
 
     Log loss alone would give noise some weight, since guessing softens overconfident systems.
     That would not make their choices any better.
     """
-    sums = np.array([np.bincount(passages, edge)[np.unique(passages)] for edge in edges])
+    sums = np.array([np.bincount(passages, lead)[np.unique(passages)] for lead in leads])
     significant = sums.sum(1) > STANDARD_ERRORS * sums.std(1) * np.sqrt(sums.shape[1])
-    return significant if significant.any() else ~significant
+    return significant if significant.any() else np.ones(len(leads), bool)
 
 
 def _select(of_label: np.ndarray) -> np.ndarray:

@@ -43,7 +43,7 @@ def save_predictions(
     """
     if (test is None) != (probabilities is None):
         raise UserError("save_predictions: give test and probabilities together, or neither")
-    folder, label = Path(folder), f"{Path(os.path.abspath(folder)).name}/"
+    folder, label = Path(folder), _label(folder)
     rows = Rows.of(train, labelled=True)
     rows = replace(rows, passages=splits.joined([rows.passages]))
     index, whole = QuestionIndex(rows.passages), _from_table(rows, oof, "oof", label)
@@ -71,6 +71,11 @@ def save_predictions(
     return folder
 
 
+def _label(folder: str | Path) -> str:
+    """An outside system is labelled by its folder's name, as in "bert/"."""
+    return f"{Path(os.path.abspath(folder)).name}/"
+
+
 def _from_table(rows: Rows, given: Any, name: str, label: str) -> Predictions:
     """Each question's probabilities are scaled to sum to 1 over the answers that it has."""
     table, index = np.asarray(given, float), QuestionIndex(rows.passages)
@@ -81,7 +86,7 @@ def _from_table(rows: Rows, given: Any, name: str, label: str) -> Predictions:
         )
     positions = [position for _, question in index.asked for position in question.positions]
     values = table[rows.order[index.questions], positions]
-    totals = np.bincount(index.questions, values)[index.questions]
+    totals = index.totals(values)
     if (invalid := (values < 0) | (values > 1 + 1e-6) | (totals == 0)).any():
         raise UserError(
             f"save_predictions: row {rows.order[index.questions[invalid.argmax()]]} of {name} "
@@ -135,7 +140,7 @@ def _read_csv_files(folder: Path, wanted: Sequence[str], runs: Sequence[Run]) ->
             f"{folder} has neither run.json nor {names}; "
             "name a run, or a folder with oof.csv and probabilities.csv"
         )
-    label, predictions = f"{Path(os.path.abspath(folder)).name}/", {}
+    label, predictions = _label(folder), {}
     left_out: Sequence[Passage] = ()
     for split, path in paths.items():
         errors = []

@@ -1,6 +1,5 @@
 """Read any data file into checked passages."""
 
-import gc
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,13 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from competition.data import datasets, files, roles, suggestions, tables
+from competition.data import datasets, files, headers, roles, suggestions, tables
 from competition.data.passages import build
 from competition.data.roles import ColumnsError, Given, Roles
 from competition.data.tables import Table
 from competition.data.validation import checked
 from features.records import Passage, is_labelled
-from features.runtime import progress
+from features.runtime import garbage_collection, progress
 from features.runtime.errors import UserError, printable
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -106,7 +105,7 @@ def from_table(
 @contextmanager
 def reading(place: object) -> Iterator[None]:
     """Like `files.naming`, but also for data of a shape that no reader expects."""
-    with files.naming(place), _without_garbage_collection():
+    with files.naming(place), garbage_collection.paused():
         try:
             yield
         except UnicodeError:
@@ -115,18 +114,6 @@ def reading(place: object) -> Iterator[None]:
             raise UserError(f"broken JSON, {error}; mend it there") from error
         except (LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
             raise UserError(f"unexpected layout ({error!r}); see docs/data.md") from error
-
-
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """It would take half the time, rescanning millions of new cells that all stay in use."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _open(path: Path, part: str, labelled: bool, given: Given) -> Table | Iterable[Passage]:
@@ -141,7 +128,7 @@ def _open(path: Path, part: str, labelled: bool, given: Given) -> Table | Iterab
 
 def _parse(file: files.File, part: str, labelled: bool, given: Given) -> Table | Iterable[Passage]:
     suffix = files.suffix(file)
-    header_tests = partial(roles.is_header, given), partial(roles.lacks_header, given)
+    header_tests = partial(headers.is_header, given), partial(headers.lacks_header, given)
     if suffix not in FORMATS:
         known = ", ".join([*FORMATS, *ARCHIVES, ".zip"])
         raise UserError(f"unknown format; use {known}, gzipped or not")

@@ -50,7 +50,6 @@ NESTED = ["passage", "question", "answers", "label"]  # also found by a nested f
 DISTRACTOR_COLUMN = re.compile(r"(distractor|incorrect|wrong)(answer|option|choice)?(\d\d?|[a-h])?")
 ONE_ANSWER_NAMES = "answer answer_text candidate candidate_answer option ending response".split()
 YES_OR_NO = ["no", "yes"]
-PROSE = 5  # words in a cell
 
 
 class ColumnsError(UserError):
@@ -153,51 +152,6 @@ def assign(table: Table, given: Given) -> Roles:
     return roles
 
 
-# Finding the header
-
-
-def is_header(given: Given, keys: list[str]) -> bool:
-    """Whether a line with these cells is a table's header."""
-    present = set(map(folded, keys))
-    if any(folded(name) in present for name in NAMES["question"].split()):
-        return True
-    for role in "question", "passage", "answers":
-        names = [name for name in given.get(role, "").split(",") if name and not name.isdecimal()]
-        if names and all(folded(name) in present for name in names):
-            return True
-    if [name for name in keys if name] == [str(number) for number in range(len(present - {""}))]:
-        return True  # as pandas saves a table that had no header
-    has_passage = any(folded(name) in present for name in NAMES["passage"].split())
-    if has_passage and _named("answers", keys):
-        return True
-    return any(layout.matches(keys) for layout in layouts.LAYOUTS)
-
-
-def lacks_header(given: Given, rows: list[list[str]], has_known_header: bool) -> bool:
-    """Whether the first of a table's opening rows is already a question."""
-    first = rows[0]
-    has_sentence = any(is_prose(key(cell).replace("_", " ")) or "?" in cell for cell in first)
-    if is_header(given, [key(cell) for cell in first]) and not has_sentence:
-        return False
-    by_position = any(given.get(role, "").replace(",", "").isdecimal() for role in JOINED)
-    if by_position or layouts.is_mmlu(rows):
-        return True
-    # A heading stands out above a column of labels.
-    heads_labels = any(
-        below and all(map(is_label_symbol, below)) and not is_label_symbol(top)
-        for top, *below in zip(*rows)
-    )
-    return has_sentence and not has_known_header and not heads_labels
-
-
-def is_label_symbol(cell: str) -> bool:
-    return bool(re.fullmatch(r"\(?[a-j\d]\)?|true|false", cell, re.IGNORECASE))
-
-
-def is_prose(cell: str) -> bool:
-    return len(cell.split(maxsplit=PROSE)) >= PROSE
-
-
 def is_kept_whole(given: Given, column: str) -> bool:
     """Whether a column's objects are answers or ignored, and so no record of separate fields."""
     if choices.ending(column):
@@ -236,7 +190,7 @@ def _apply_given(roles: Roles, given: Given) -> None:
         if missing and role in ("group", "fold"):
             roles.absent += missing
         elif missing and role not in (*LABELS, "ignore"):
-            if columns or not _named(role, list(roles.table.columns)):
+            if columns or not with_usual_name(role, list(roles.table.columns)):
                 raise UserError(
                     f"{role}={missing[0]}: no such column; it has {listed(roles.table)}"
                 )
@@ -307,7 +261,7 @@ def _apply_names(roles: Roles) -> None:
         free = roles.unused + (roles["answers"] if role == "question" else [])
         if role in settled or (role == "distractors" and roles["answers"]):
             continue
-        columns = _named(role, free)
+        columns = with_usual_name(role, free)
         if role == "passage":
             columns = [column for column in columns if not _is_topic(roles.table, column)]
         if columns:
@@ -315,11 +269,11 @@ def _apply_names(roles: Roles) -> None:
     for role in NESTED:
         if role not in _settled(roles):
             fields = {last_field(c): c for c in roles.unused if last_field(c) not in (c, "text")}
-            if columns := [fields[name] for name in _named(role, list(fields))]:
+            if columns := [fields[name] for name in with_usual_name(role, list(fields))]:
                 roles.columns[role] = columns if role in BY_NAME_SEVERAL else columns[:1]
 
 
-def _named(role: str, columns: list[str]) -> list[str]:
+def with_usual_name(role: str, columns: list[str]) -> list[str]:
     """The columns that have one of a role's usual names."""
     named = [column for name in NAMES[role].split() for column in columns if same(column, name)]
     if role == "distractors":

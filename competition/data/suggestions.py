@@ -10,14 +10,13 @@ import shlex
 from collections.abc import Callable, Sequence
 
 from competition.data import choices, layouts
+from competition.data.headers import is_label_symbol, is_prose
 from competition.data.roles import (
     LABELS,
     NAMES,
     ColumnsError,
     Given,
     Roles,
-    is_label_symbol,
-    is_prose,
     listed,
     questions_repeat,
 )

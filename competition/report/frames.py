@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from competition.data.frames import to_frame
 from competition.data.rows import Rows
 from competition.report.summary import measure
 from competition.run import Run
@@ -36,8 +37,6 @@ def predictions(run: Run, split: str | None) -> "pandas.DataFrame":
 
     Each system's column has its probability for the label or, without labels, for the choice.
     """
-    from competition.data.frames import to_frame
-
     split = split or next(iter(run.predictions), "oof")
     if split not in run.predictions:
         raise UserError(

@@ -18,7 +18,7 @@ Metrics = dict[str, Any]
 def measure(run: Run, seconds: float) -> Metrics:
     """Score every system, and their ensemble, on each labelled split. docs/runs.md has the keys."""
     systems: dict[str, dict[str, Any]] = {label: {"weight": w} for label, w in run.weights.items()}
-    settings = {member: member.describe()["settings"] for member in run.fitted}
+    settings = {member: member.settings for member in run.fitted}
     for member, fits in run.fitted.items():
         same_model = [settings[other] for other in run.fitted if other.name == member.name]
         systems[member.label] |= {

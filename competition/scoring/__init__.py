@@ -1,1 +1,1 @@
-"""Marking answers, and the files that are handed in."""
+"""Accuracy with its intervals, and the submission files."""

@@ -56,6 +56,15 @@ class QuestionIndex:
         self._by_text = np.array(sorted(range(len(answers)), key=lambda i: answers[i].text))
         self._ranks = np.argsort(self._by_text)
 
+    @property
+    def chance(self) -> np.ndarray:
+        """[questions], the accuracy of guessing."""
+        return 1 / np.bincount(self.questions)
+
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """[answers], the sum of the `values` [answers] over each one's question."""
+        return np.bincount(self.questions, values)[self.questions]
+
     def leaders(self, probabilities: np.ndarray) -> np.ndarray:
         """[answers], whether each is its question's most probable, alone or tied."""
         return (

@@ -80,7 +80,7 @@ def read_probabilities(
                 "about another file; give probabilities for the questions being answered"
             )
         values, index = np.array([by_ids[key] for key in wanted]), QuestionIndex(passages)
-        totals = np.bincount(index.questions, values)[index.questions]
+        totals = index.totals(values)
         if not totals.all():
             question = ",".join(wanted[totals.argmin()][:2])
             raise UserError(f"every answer to question {question} has probability 0; raise one")

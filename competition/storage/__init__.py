@@ -1,1 +1,1 @@
-"""What a run has found, and the folder that keeps it."""
+"""Writing and reading run folders."""

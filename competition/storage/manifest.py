@@ -21,8 +21,6 @@ class StoredFit(BaseModel):
 
 
 class StoredMember(BaseModel):
-    """A member."""
-
     label: str
     description: dict[str, Any]
     fits: list[StoredFit]  # one for each fold

@@ -1,6 +1,5 @@
 """Claiming a run folder, writing a run into it, and loading one whose members can predict."""
 
-import hashlib
 import importlib.metadata
 import json
 import os
@@ -188,7 +187,7 @@ def _save_hashes(staged: Path, hashes: frozenset[int]) -> str | None:
 def _save_members(staged: Path, run: Run) -> list[StoredMember]:
     """A file for each fit. Arrays that several fits have, such as a neighbour index, go in one."""
     arrays = [a for fits in run.fitted.values() for fit in fits for a in fit.weights.values()]
-    digests = {id(a): _array_digest(a) for a in arrays if a.nbytes >= MIN_SHARED_BYTES}
+    digests = {id(a): cache.array_digest(a) for a in arrays if a.nbytes >= MIN_SHARED_BYTES}
     counts = Counter(digests[id(array)] for array in arrays if id(array) in digests)
     shared_key = {identity: digest for identity, digest in digests.items() if counts[digest] > 1}
     if shared_key:
@@ -204,10 +203,6 @@ def _save_members(staged: Path, run: Run) -> list[StoredMember]:
             Model.save({name: a for name, a in weights.items() if name not in keys}, staged / file)
             entries[-1].fits.append(StoredFit(file=file, seconds=seconds, shared=keys))
     return entries
-
-
-def _array_digest(array: np.ndarray) -> str:
-    return cache.digest(array.dtype.str, array.shape, hashlib.sha256(array.tobytes()).hexdigest())
 
 
 def _save_copy(staged: Path, role: str, path: Path) -> str:

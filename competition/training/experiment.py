@@ -1,10 +1,9 @@
 """Train members on each fold, and collect their predictions into a run."""
 
-import functools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -104,7 +103,7 @@ class Experiment:
     def _fold_count(self) -> int:
         return 0 if self.folds is None else int(self.folds.max()) + 1
 
-    @functools.cached_property
+    @cached_property
     def _data_digests(self) -> Settings:
         data, test = self.data, [passage.unlabelled() for passage in self.data.test]
         parts = {"train": data.train, "dev": data.dev, "test": test, "pretrain": data.pretrain}
@@ -115,7 +114,7 @@ class Experiment:
             "blend": [system.digest for system in self.outside_systems],
         }
 
-    @functools.cached_property
+    @cached_property
     def _columns_digest(self) -> str | None:
         """Of the tables' other columns, which a user's model may read; None if there are none."""
         passages = [*self.data.train, *self.data.dev, *self.data.test, *self.data.pretrain]
@@ -126,7 +125,7 @@ class Experiment:
         unlabelled = [passage.unlabelled() for passage in hide_text(passages, self.hide)]
         return Split(name, unlabelled, ablate=name == "dev")
 
-    @functools.cached_property
+    @cached_property
     def _training_splits(self) -> list[tuple[Split, list[Split]]]:
         """For each fold: what a member trains on and, in a list, the part that it holds out."""
         train = hide_text(self.data.train, self.hide)

@@ -29,7 +29,7 @@ class OutsideSystem:
     def look_up(self, passages: Sequence[Passage]) -> np.ndarray | None:
         """[answers], its probabilities for these questions; None unless it has answered them all.
 
-        A question is known by its texts, so that neither its id nor its company matters.
+        A question is known by its texts, so neither its id nor the other questions matter.
         """
         if wording(self.passages) == wording(passages):  # which may hold a question twice
             return self.probabilities
@@ -37,11 +37,8 @@ class OutsideSystem:
         wanted = _answer_keys(passages)
         if not all(key in probability_of for key in wanted):
             return None
-        values, questions = (
-            [probability_of[key] for key in wanted],
-            QuestionIndex(passages).questions,
-        )
-        return values / np.bincount(questions, values)[questions]
+        values = np.array([probability_of[key] for key in wanted])
+        return values / QuestionIndex(passages).totals(values)
 
 
 def _answer_keys(passages: Sequence[Passage]) -> list[Hashable]:

@@ -19,7 +19,7 @@ GROUPS = (words.coverage, words.gaps, words.wording, words.yes_no, places.senten
 def overlap(corpus: Corpus) -> Layer:
     return Layer(
         [
-            {"overlap": measure(view, GROUPS), "company": places.cooccurrence(view)}
+            {"overlap": measure(view, GROUPS), "cooccurrence": places.cooccurrence(view)}
             for view in views(corpus)
         ]
     )

@@ -5,7 +5,7 @@ import numpy as np
 from features.columns import Columns
 from features.corpus import Corpus, Layer
 from features.indexing import unit
-from features.matching import FULL, STRETCH_CHANNELS, directions
+from features.matching import FULL, SEGMENT_CHANNELS, directions
 from features.named import measure, views
 from features.named.view import HALF_MATCHED, NEGATIONS, TIE_DECIMALS, View, normalised
 
@@ -15,10 +15,8 @@ SPANS = (1, 2, 3)  # how many consecutive segments are matched together
 OPENING_SEGMENTS = 2
 MAX_MARKERS = 2  # absolutes or hedges that are counted in one answer
 CONTRARY = frozenset({"not", "n't", "except", "false", "wrong", "untrue", "incorrect", "never"})
-EARLIER, LATER = (
-    frozenset({"before", "first", "prior"}),
-    frozenset({"after", "last", "next", "then"}),
-)
+EARLIER = frozenset({"before", "first", "prior"})
+LATER = frozenset({"after", "last", "next", "then"})
 ABSOLUTES = frozenset({"all", "only", "always", "every", "never", "must", "everyone", "nothing"})
 HEDGES = frozenset({"some", "may", "might", "can", "could", "sometimes", "probably", "more", "and"})
 
@@ -28,8 +26,8 @@ class Evidence:
 
     def __init__(self, view: View, vectors: np.ndarray) -> None:
         self.view, arrays = view, view.example.arrays
-        matches = np.moveaxis(arrays["by_stretch"], 2, 0) / np.float32(FULL)
-        self.matches = dict(zip(STRETCH_CHANNELS, matches))  # [short tokens, segments] each
+        matches = np.moveaxis(arrays["by_segment"], 2, 0) / np.float32(FULL)
+        self.matches = dict(zip(SEGMENT_CHANNELS, matches))  # [short tokens, segments] each
         self.exact = np.maximum(self.matches["stem"], self.matches["referent"])
         near = np.maximum(self.matches["cosine"] ** 2, RELATED_MATCH * self.matches["related"])
         self.soft = np.maximum(self.exact, near)
@@ -45,7 +43,7 @@ class Evidence:
         self.joint_focus = _attention((self.question + self.novel) @ self.soft)
         self.answer_focus = _attention(self.novel @ self.soft)
 
-        starts, words = arrays["stretch_starts"], view.example.words
+        starts, words = arrays["segment_starts"], view.example.words
         negations = view.words.among(NEGATIONS)[view.passage]
         self.negated = np.add.reduceat(negations, starts) > 0  # [segments]
         weighted = vectors[words] * view.words.weights[words, None]

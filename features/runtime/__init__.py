@@ -1,1 +1,1 @@
-"""What every layer leans on: errors, the cache and its keys, progress and worker processes."""
+"""Shared infrastructure: errors, the cache and its keys, progress and worker processes."""

@@ -15,9 +15,12 @@ from contextvars import ContextVar
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import platformdirs
+
+if TYPE_CHECKING:
+    import numpy as np
 
 T = TypeVar("T")
 BLOCK = 2**20  # bytes; a smaller file is not worth mapping
@@ -45,6 +48,11 @@ def folder(name: str) -> Path:
 def digest(*parts: object) -> str:
     """A key for values whose `repr` is complete and ordered: no sets, no arrays."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+def array_digest(array: "np.ndarray") -> str:
+    """A key for an array's type, shape and content."""
+    return digest(array.dtype.str, array.shape, hashlib.sha256(array.tobytes()).hexdigest())
 
 
 def stamp(path: Path) -> tuple[int, int] | None:

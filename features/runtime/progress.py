@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from rich import progress
@@ -130,6 +130,10 @@ def silenced() -> Iterator[None]:
         yield
     finally:
         _silencers.pop()
+
+
+def shown_if(verbose: bool) -> AbstractContextManager[None]:
+    return nullcontext() if verbose else silenced()
 
 
 def say(line: str) -> None:

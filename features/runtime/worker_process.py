@@ -12,6 +12,7 @@ import time
 import traceback
 from typing import IO
 
+from features.runtime import garbage_collection
 from features.runtime.errors import UserError
 
 HEARTBEAT_SECONDS = 0.25
@@ -27,11 +28,6 @@ NO_MEMORY = (
     "bad_alloc",
 )
 LESS_MEMORY = "lower --jobs or use smaller models, and run again (finished work is kept)"
-
-
-def collect_garbage_rarely() -> None:
-    """Libraries and tokens make millions of lasting objects, which Python would keep rescanning."""
-    gc.set_threshold(200_000)
 
 
 class ReplyPipe(io.TextIOBase):
@@ -71,7 +67,7 @@ class ReplyPipe(io.TextIOBase):
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # what Ctrl-C ends is for the caller to decide
-    collect_garbage_rarely()
+    garbage_collection.collect_rarely()
     requests, replies = os.fdopen(os.dup(0), "rb"), ReplyPipe(os.fdopen(os.dup(1), "wb"))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # no library may read or write our pipes
     os.dup2(2, 1)

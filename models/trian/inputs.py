@@ -155,12 +155,12 @@ class TunedInputs(Inputs):
 
     def _segments(self, examples: Sequence[Example]) -> Batch:
         """How each segment of its passage matches each short token, padded with zeros."""
-        parts = [example.arrays["by_stretch"] for example in examples]
+        parts = [example.arrays["by_segment"] for example in examples]
         counts = np.array([part.shape[1] for part in parts])
         matches = np.zeros((sum(map(len, parts)), counts.max(), parts[0].shape[2]), np.uint8)
         for end, part in zip(np.cumsum(list(map(len, parts))), parts):
             matches[end - len(part) : end, : part.shape[1]] = part
-        return {"by_stretch": matches, "stretch_counts": counts}
+        return {"by_segment": matches, "segment_counts": counts}
 
     def _prepare(self, example: Example) -> Batch:
         arrays, length = example.arrays, example.passage_length
@@ -187,7 +187,7 @@ class TunedInputs(Inputs):
             "short_words": example.words[length:],
             "lengths": np.diff(example.starts[1:]),
             "in_answer": is_answer[owners],
-            "matches": np.hstack([*matches, arrays["company"]]),
+            "matches": np.hstack([*matches, arrays["cooccurrence"]]),
             "questions": example.question_rows - 1,
             "answers": example.answer_rows - 1,
         }

@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from features.matching import FULL, STRETCH_CHANNELS
+from features.matching import FULL, SEGMENT_CHANNELS
 
 HEADS = 8  # ways to weigh words and kinds of match
 SIZE = 32
-COSINE = STRETCH_CHANNELS.index("cosine")
+COSINE = SEGMENT_CHANNELS.index("cosine")
 
 
 class EvidenceSelector(nn.Module):
@@ -22,7 +22,7 @@ class EvidenceSelector(nn.Module):
         self.traits = nn.Linear(2 + 2 * channels, HEADS)
         self.match = nn.Linear(channels + 1, HEADS, bias=False)
         nn.init.uniform_(self.match.weight, 0, 0.5)
-        self.stretch = nn.Linear(7 * HEADS, SIZE)
+        self.stretch = nn.Linear(7 * HEADS, SIZE)  # scores a segment; stored runs use this name
         self.summary = nn.Linear(2 * SIZE, width)
         self.verdict = nn.Linear(width, 1, bias=False)
 
@@ -30,7 +30,7 @@ class EvidenceSelector(nn.Module):
         self, states: Tensor, words: Tensor, batch: Mapping[str, Tensor]
     ) -> tuple[Tensor, Tensor]:
         """From the short tokens' states and words: [answers, width], and [answers] logits."""
-        matches = batch["by_stretch"] / FULL  # [short tokens, segments, channels]
+        matches = batch["by_segment"] / FULL  # [short tokens, segments, channels]
         traits = batch["traits"][words]
         facts = torch.cat([traits, matches.amax(1), matches.sum(1).log1p()], 1)
         importance = functional.softplus(self.importance(states) + self.traits(facts))
@@ -63,7 +63,7 @@ class EvidenceSelector(nn.Module):
             lead * answer,
         ]
         scored = self.stretch(torch.cat(inputs, 2)).relu()
-        counts = batch["stretch_counts"].repeat_interleave(batch["sizes"][:, 2])[:, None]
+        counts = batch["segment_counts"].repeat_interleave(batch["sizes"][:, 2])[:, None]
         real = torch.arange(scored.shape[1], device=counts.device) < counts
         scored = scored * real[..., None]
         summary = self.summary(torch.cat([scored.amax(1), scored.sum(1) / counts], 1)).relu()

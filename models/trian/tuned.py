@@ -36,7 +36,7 @@ class TunedNetwork(nn.Module):
         self.short_pool = nn.Linear(width, 1, bias=False)
         self.passage_pool = nn.Linear(width, width)
         if model.evidence:
-            self.evidence = EvidenceSelector(width, example["by_stretch"].shape[2])
+            self.evidence = EvidenceSelector(width, example["by_segment"].shape[2])
 
         self.passage_score = nn.Linear(width, width)
         self.question_score = nn.Linear(width, width)

@@ -8,15 +8,8 @@ import pytest
 
 from competition.report import terminal
 from competition.report.summary import measure
-from competition.run import Predictions, Run
+from competition.run import Member, Predictions, Run
 from competition.scoring.metrics import QuestionIndex
-
-
-class StubMember:
-    label, name, weight = "trian/0", "trian", 1.0
-
-    def describe(self):
-        return {"settings": {}}
 
 
 def perfect(passages, label, folds=None):
@@ -30,7 +23,7 @@ def perfect(passages, label, folds=None):
 def test_folds_may_train_for_different_numbers_of_epochs():
     curves = [0.8, 0.6, 0.3], [0.6, 0.4]
     fits = [SimpleNamespace(seconds=1, weights={"losses": np.array(curve)}) for curve in curves]
-    metrics = measure(Run({"command": "cv"}, {}, {StubMember(): fits}), 2)
+    metrics = measure(Run({"command": "cv"}, {}, {Member("trian", {}, 0): fits}), 2)
     assert metrics["systems"]["trian/0"]["losses"] == pytest.approx([0.7, 0.5, 0.3])
 
 
