@@ -98,7 +98,7 @@ class Auditor:
         (run,) = self.experiment.run([self.members])
         assert run  # only a time limit leaves an ensemble without members
         oof, held_out = run.predictions["oof"], self.data.held_out
-        partial = {part: self.without(part) for part in _parts_with_text(oof.passages)}
+        partial = {part: self.without(part) for part in splits.parts_with_text(oof.passages)}
         units = units_of(oof.passages)
         findings = [
             *find_shortcuts(oof, partial, units),
@@ -146,14 +146,6 @@ def _default_reader(train: Sequence[Passage]) -> Kernel:
     """The quickest of our accurate models. It is trained fifteen times, so its cost is capped."""
     wrong_answers = sum(len(question.answers) - 1 for _, question in questions_of(train))
     return Kernel(shards=1) if wrong_answers > ONE_SHARD else Kernel()
-
-
-def _parts_with_text(passages: Sequence[Passage]) -> list[str]:
-    has_text = {
-        "passage": any(passage.text for passage in passages),
-        "question": any(question.text for _, question in questions_of(passages)),
-    }
-    return [part for part in has_text if has_text[part]]
 
 
 def _write_suspects(path: Path, suspects: "pandas.DataFrame") -> None:

@@ -24,14 +24,17 @@ SERIOUS_GAP_CLOSED = 0.25  # of the way from chance to 100%
 # That up to doubles the variance of an out-of-fold accuracy on data without a signal.
 OUT_OF_FOLD_VARIANCE = 2.0
 
+# Each speaks first to someone who uses the data, and then to its authors.
 ADVICE = {
     "position": "Shuffle each question's answers. Our models ignore their order; others may not.",
-    "longest": "Write wrong answers that are as long as the right ones.",
-    "overlap": "Write wrong answers that reuse as many of the text's words as the right ones do.",
-    "without_passage": "Measure a system's reading from this score, not from chance. "
-    "To remove the shortcut, write wrong answers that are as plausible as the right ones.",
-    "without_question": "Measure a system's use of the question from this score, not from chance. "
-    "To remove the shortcut, write wrong answers that are true but answer another question.",
+    "longest": "Judge a system against this score, not against chance. "
+    "If the data is yours, write wrong answers that are as long as the right ones.",
+    "overlap": "Judge a system against this score, not against chance. "
+    "If the data is yours, let wrong answers reuse as many of the text's words as right ones.",
+    "without_passage": "Only the gain over this score comes from reading the passage. "
+    "If the data is yours, write wrong answers that are as plausible as the right ones.",
+    "without_question": "Only the gain over this score comes from reading the question. "
+    "If the data is yours, write wrong answers that are true but answer another question.",
 }
 
 

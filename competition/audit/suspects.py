@@ -83,8 +83,9 @@ def find_suspects(
         level,
         f"{sure} for {counted(len(numbers), 'training question')}, or {size}.",
         size,
-        advice="Read suspects.csv from the top, and stop when most labels are right. "
-        "The reader makes mistakes too, so change no label unread.",
+        advice="suspects.csv lists every disagreement, most suspect first. Read from the top "
+        "until most rows turn out to be labelled correctly. Check each before you change it, "
+        f"since the reader agrees with only {credit.mean():.0%} of all labels.",
         impact=size.value,
         questions=question_ids(index, numbers),
     )

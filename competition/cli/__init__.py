@@ -69,9 +69,10 @@ def build_parser() -> Parser:
     options.add_output(audit, uploads=False)
     options.add_machine(audit)
 
-    score = command("score", "print the accuracy of an answer.txt, its zip or a submission.csv")
+    score = command("score", "print the accuracy of an upload or of a probabilities.csv")
     score.add_argument("answers", type=Path, metavar="ANSWERS")
-    score.add_argument("--gold", required=True, metavar="FILE", help="the labelled questions")
+    gold = "the questions, with their answers and labels"
+    score.add_argument("--gold", required=True, metavar="FILE", help=gold)
     options.add_columns(score)
 
     predict = command("predict", "answer new questions with a finished run")
@@ -86,7 +87,7 @@ def build_parser() -> Parser:
     explain = command("explain", "show the sentences, features and members behind one answer")
     add = explain.add_argument
     add("folder", type=Path, metavar="RUN")
-    add("ids", nargs="?", default=None, metavar="PASSAGE_ID,QUESTION_ID", help="one of the run's")
+    add("ids", nargs="?", default=None, metavar="[PASSAGE_ID,]QUESTION_ID", help="of the run")
     add("--split", choices=["test", "dev", "oof"], help="where the ids are from (default: test)")
     add("--passage", metavar="TEXT", help="in place of ids, with --question and --answers")
     add("--question", metavar="TEXT")

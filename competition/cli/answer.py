@@ -40,7 +40,7 @@ def explain(
     by_ids = ids and not (passage or question or answers)
     typed_in = question and answers and not ids
     if not (by_ids or typed_in):
-        raise UserError("give either PASSAGE_ID,QUESTION_ID or --passage, --question and --answers")
+        raise UserError("give either a question's ids or --passage, --question and --answers")
     with load(folder, models) as ensemble:
         if ids:
             why = occlusion.explain_by_ids(ensemble.predictor, ensemble.run_, split, ids)

@@ -9,6 +9,7 @@ from competition.data import splits
 from competition.data.folds import AUTO
 from competition.ensemble import Ensemble
 from competition.report import publish
+from features.runtime.errors import printable
 
 
 def audit(
@@ -23,6 +24,8 @@ def audit(
     inputs = [*files.get("train", ()), files.get("dev"), files.get("test")]
     result = auditor.save(out, overwrite, inputs)
     assert result.folder
+    readers = ", ".join(dict.fromkeys(member.name for member in auditor.members))
+    print(printable(f'"The reader" below is {readers}, cross-validated on the training data.'))
     print(result)
     publish.show(result.folder)
     print(f"Findings: {result.folder / FINDINGS_FILE}")

@@ -58,11 +58,15 @@ def blend(folders: Sequence[Path], **options: Any) -> None:
     folder, weights, _ = blending.blend(folders, **options)
     ranked = sorted(weights.items(), key=lambda item: -item[1])
     terminal.print_table(["run", "weight"], ([name, f"{w:.3f}"] for name, w in ranked if w))
-    if unused := [name for name, weight in ranked if not weight]:
-        print(printable(f"These runs get no weight: {', '.join(unused)}."))
-    if len(ranked) - len(unused) == 1:
-        print("Only one run has weight, so the blend gives that run's answers.")
     manifest = read_manifest(folder)
+    is_fitted = manifest.settings["fitted"]
+    if unused := [name for name, weight in ranked if not weight]:
+        reason = ", as they are near chance or do not lower the log loss" if is_fitted else ""
+        print(printable(f"These runs get no weight{reason}: {', '.join(unused)}."))
+    if len(ranked) - len(unused) == 1:
+        print("Only one run has weight, so the blend's test answers are that run's.")
+    if is_fitted:
+        print("In the ensemble's out-of-fold score, each fold has weights fitted on the others.")
     if not manifest.members:
         print(
             "This blend holds only predictions, so it cannot answer new questions: its parts are "

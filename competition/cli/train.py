@@ -18,6 +18,7 @@ from competition.scoring import sample_submission as samples
 from competition.storage import run_folder
 from competition.training.preparation import reading_within
 from features.records import first_label
+from features.runtime import progress
 from features.runtime.errors import UserError
 
 
@@ -61,10 +62,15 @@ def _train(
         ensembles = [combination.members(data.train, bool(folds)) for combination in combinations]
         everyone = [member for members in ensembles for member in members]
         experiment = ensemble.experiment(everyone, data, folds, blend, started)
-    template = None
-    if sample_submission:
-        first = first_label_for(data.test, first_label(data.train), lowest_answer_id(data.train))
-        template = samples.read(sample_submission, data.test, first)
+    template = _template(data, sample_submission) if sample_submission else None
+    if retrain and not template and data.test and (kept := ensemble.run_.sample_submission):
+        try:
+            template = _template(data, kept)
+        except UserError:
+            progress.say(
+                "The retrained run's sample submission is for other test questions. "
+                "To get a submission.csv, add --sample-submission FILE."
+            )
 
     inputs = [*files.get("train", ()), files.get("dev"), files.get("test"), ensemble.pretrain]
     inputs += [*experiment.trainer.sources.values(), *blend, sample_submission]
@@ -88,3 +94,8 @@ def _train(
         print_leaderboard(saved, show_test)
     else:
         publish.show(saved[0])
+
+
+def _template(data: splits.Splits, sample_submission: Path) -> samples.Template:
+    first = first_label_for(data.test, first_label(data.train), lowest_answer_id(data.train))
+    return samples.read(sample_submission, data.test, first)

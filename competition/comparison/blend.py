@@ -1,7 +1,6 @@
 """One run out of several, each with a weight."""
 
 import os
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -46,7 +45,7 @@ def blend(
     Without `weights` they are fitted on out-of-fold predictions, and each fold is scored with
     weights that were fitted on the others.
     """
-    started, paths = time.monotonic(), [Path(folder) for folder in folders]
+    paths = [Path(folder) for folder in folders]
     parts = dict(zip(_short_names(paths), load_systems(paths).values()))
     _check_same_test(list(parts.values()))
     if weights is None:
@@ -65,7 +64,7 @@ def blend(
 
     inputs = [path / name for path in paths for name in (NAME, *OUTSIDE_FILES.values())]
     with run_folder.claim(out, run.settings, overwrite, [*inputs, sample_submission]) as folder:
-        metrics = publish.save(folder, run, time.monotonic() - started, template, show_test)
+        metrics = publish.save(folder, run, run.training_seconds, template, show_test)
     return Blend(folder, weight_of, metrics)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from competition.data.readers import read
 from features import duplicates
 from features.downloads import download
-from features.records import Passage, rows_of
+from features.records import Passage, questions_of, rows_of
 from features.runtime import cache, progress
 from features.runtime.errors import UserError
 
@@ -146,6 +146,15 @@ def passage_hash(passage: Passage) -> int:
 def count_seen(passages: Sequence[Passage], trained_on: Container[int]) -> int:
     """How many of the passages are among those whose hashes a run has kept."""
     return sum(passage_hash(passage) in trained_on for passage in passages)
+
+
+def parts_with_text(passages: Sequence[Passage]) -> list[str]:
+    """Of "passage" and "question", those that the data has and `hide_text` could hide."""
+    has_text = {
+        "passage": any(passage.text for passage in passages),
+        "question": any(question.text for _, question in questions_of(passages)),
+    }
+    return [part for part in has_text if has_text[part]]
 
 
 def hide_text(passages: Sequence[Passage], part: str | None) -> Sequence[Passage]:

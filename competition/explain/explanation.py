@@ -123,17 +123,29 @@ def lines(explanation: Explanation) -> Iterator[Line]:
     for position, probability in enumerate(explanation.probabilities):
         yield f"{probability:8.1%}  {explanation.title(position)}", ""
 
+    if explanation.passage:
+        yield from _evidence_lines(explanation)
+    else:
+        yield "\nThis question has no passage, so there are no sentences to weigh.", ""
+    if explanation.groups:
+        yield "\nFeature groups", "bold"
+        absent = "No single group matters. Groups are not removed from kernel members."
+        yield from _effects(explanation.leading_groups, "each group", absent)
+    yield from _vote_lines(explanation)
+    if explanation.passage:
+        yield from _graph_lines(explanation)
+
+
+def _evidence_lines(explanation: Explanation) -> Iterator[Line]:
     yield "\nEvidence", "bold"
     absent = "No single sentence matters: removing one moves the choice by under a point."
     yield from _effects(explanation.evidence, "each sentence", absent)
     yield "\nWithout the passage", "bold"
     for answer, probability in zip(explanation.answers, explanation.without_passage):
         yield f"{probability:8.1%}  {printable(answer)}", ""
-    if explanation.groups:
-        yield "\nFeature groups", "bold"
-        absent = "No single group matters. Groups are not removed from kernel members."
-        yield from _effects(explanation.leading_groups, "each group", absent)
 
+
+def _vote_lines(explanation: Explanation) -> Iterator[Line]:
     yield "\nVotes", "bold"
     width = max(len(printable(label)) for label in explanation.votes)
     for label, choice in explanation.choices.items():
@@ -144,10 +156,13 @@ def lines(explanation: Explanation) -> Iterator[Line]:
             style = "" if choice == explanation.choice else "red"
             yield f"{vote}  {printable(explanation.answers[choice])}", style
 
+
+def _graph_lines(explanation: Explanation) -> Iterator[Line]:
     yield "\n4lang graphs", "bold"
+    yield "  A second opinion, which affects the answer only if a member uses 4lang.", "dim"
     yield "  + marks an edge that the passage states, and ~ one that definitions support.", "dim"
     for answer, graph in zip(explanation.answers, explanation.claims):
-        yield f"  {printable(answer)}: support {graph.support:.2f}", ""
+        yield f"  {printable(answer)} (support {graph.support:.2f})", ""
         yield from _edges(graph)
 
 

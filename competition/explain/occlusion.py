@@ -46,18 +46,26 @@ def explain_typed(predictor: Predictor, run: Run, passage: Passage) -> Explanati
 
 
 def explain_by_ids(predictor: Predictor, run: Run, split: str, ids: str) -> Explanation:
-    """Explain one of the run's own questions, given as "passage id,question id"."""
+    """Explain one of the run's own questions: "passage id,question id", or its id if unique."""
     if split not in run.predictions:
         raise UserError(f"the run has no {split} questions; try another --split, or type one in")
-    wanted = [part.strip() for part in ids.split(",")]
-    for passage in run.predictions[split].passages:
-        for number, question in enumerate(passage.questions):
-            if [passage.id, question.id] == wanted:
-                order = range(len(question.answers))
-                return _explain_stored(predictor, run, split, passage, number, order)
-    raise UserError(
-        f"the run has no {split} question {ids}; write the ids as in 12,4 or try --split"
-    )
+    wanted, passages = [part.strip() for part in ids.split(",")], run.predictions[split].passages
+    matches = [
+        (passage, number)
+        for passage in passages
+        for number, question in enumerate(passage.questions)
+        if wanted in ([passage.id, question.id], [question.id])
+    ]
+    if len(matches) != 1:
+        example, number = matches[0] if matches else (passages[0], 0)
+        raise UserError(
+            f"the run has {'more than one' if matches else 'no'} {split} question {ids}; give the "
+            f"passage's id and the question's, as in {example.id},{example.questions[number].id}, "
+            "or try --split"
+        )
+    ((passage, number),) = matches
+    order = range(len(passage.questions[number].answers))
+    return _explain_stored(predictor, run, split, passage, number, order)
 
 
 def _explain_stored(

@@ -27,19 +27,26 @@ def console() -> Console:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Piped, it is a Markdown table. A column with nothing in it is left out."""
-    console().print(_table(header, list(rows)))
+    _print(_table(header, list(rows)))
 
 
 def print_with_settings(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Each row ends in its settings. Where they would crowd the figures, they are listed below."""
     screen, table = console(), _table([*header, "differs in"], rows)
     if screen.measure(table).maximum < screen.width:
-        screen.print(table)
+        _print(table)
         return
     print_table(header, (row[:-1] for row in rows))
     for name, *_, settings in rows:
         if settings:
             print(printable(f"{name}: {settings}"))
+
+
+def _print(table: Table) -> None:
+    """Without the spaces with which rich pads its lines."""
+    with (screen := console()).capture() as captured:
+        screen.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:

@@ -57,7 +57,9 @@ def prepare_data(
 
     The folds come first, so that they are the same whichever dev and test files are given.
     """
-    whole, seen = experiment.data, {}
+    whole, seen, hide = experiment.data, {}, experiment.hide
+    if hide in ("passage", "question") and hide not in splits.parts_with_text(whole.train):
+        raise UserError(f"--hide {hide}: the training data has no {hide}s to hide; drop it")
     fold_of_question = None if is_zero(folds) else assign_folds(whole.train, folds)
 
     if keep_overlap:

@@ -82,6 +82,11 @@ def test_hidden_text_stays_hidden(mcscript, tmp_path, part):
     assert "on the out-of-fold questions" in mcscript("compare", blind, full)
 
 
+def test_text_that_the_data_lacks_cannot_be_hidden(refusal):
+    train = ["--train", INPUTS / "kaggle" / "train.csv"]
+    assert "no passages to hide" in refusal("cv", *train, "--hide", "passage")
+
+
 def test_a_time_limit_leaves_out_who_cannot_finish(mcscript, refusal, tmp_path):
     mcscript("submit", *on_sample(LONGEST), "--out", tmp_path / "alone")
     limited = ["submit", *on_sample(LONGEST, ENDLESS), "--time-limit", 2]
@@ -119,6 +124,18 @@ def test_a_blend_is_retrained_on_all_the_data_with_its_weights(mcscript, refusal
     fitted = load_run(final).fitted
     assert [fit.weights["passages"] for (fit,) in fitted.values()] == [28 + 6] * 2
     assert "drop --ensemble" in refusal(*again, "--ensemble", 3)
+
+
+def test_retraining_keeps_the_sample_submission_while_it_fits(mcscript, tmp_path):
+    kaggle, first = INPUTS / "kaggle", tmp_path / "first"
+    train = ["submit", "--train", kaggle / "train.csv", "--model", LONGEST, "--jobs", 1]
+    sample = ["--sample-submission", kaggle / "sample_submission.csv"]
+    mcscript(*train, "--test", kaggle / "test.csv", *sample, "--out", first)
+    mcscript(*train, "--test", kaggle / "test.csv", "--retrain", first, "--out", tmp_path / "same")
+    assert rows(tmp_path / "same" / "submission.csv") == rows(first / "submission.csv")
+    printed = mcscript(*train, "--test", TEST, "--retrain", first, "--out", tmp_path / "other")
+    assert "add --sample-submission" in printed
+    assert not (tmp_path / "other" / "submission.csv").exists()
 
 
 def test_a_test_file_that_overlaps_training_changes_no_fold(mcscript, tmp_path):

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from conftest import ROOT, probabilities, rows
+from conftest import INPUTS, ROOT, probabilities, rows
 
 from competition.cli import main
 from competition.data.rows import Rows
@@ -48,8 +48,8 @@ def reader(*clues):
 
     def predict(passages, ablate=False):
         second = np.array([0.4 + sum(n for clue, n in clues if clue in p.text) for p in passages])
-        vote = np.column_stack([1 - second, second]).ravel()
-        return Predictions(passages, {"reader/0": vote}, vote)
+        both = np.column_stack([1 - second, second]).ravel()
+        return Predictions(passages, {"reader/0": both}, both)
 
     return predict
 
@@ -79,7 +79,19 @@ def test_it_says_so_if_no_sentence_matters(ensemble, tmp_path):
     assert "Without the passage\n   60.0%  Mary\n   40.0%  John" in str(why)
     why.draw(tmp_path / "why.png")
     assert (tmp_path / "why.png").read_bytes().startswith(b"\x89PNG")
-    assert ensemble.explain("", *ASKED[1:]).sentences == []
+
+
+def test_a_question_without_a_passage_has_no_sentences_and_no_graphs(ensemble):
+    why = ensemble.explain("", *ASKED[1:])
+    assert why.sentences == []
+    assert "has no passage" in str(why)
+    assert not re.search("Evidence|Without the passage|4lang graphs", str(why))
+
+
+def test_a_unique_question_id_is_enough(mcscript, tmp_path):
+    files = ["--train", INPUTS / "kaggle" / "train.csv", "--test", INPUTS / "kaggle" / "test.csv"]
+    mcscript("submit", *files, "--model", "4lang", "--out", tmp_path)
+    assert mcscript("explain", tmp_path, "102") == mcscript("explain", tmp_path, "2,102")
 
 
 def test_a_tied_member_is_not_shown_as_voting(ensemble):
@@ -154,6 +166,7 @@ def test_the_manuals_example(ensemble, monkeypatch, tmp_path, capsys):
     ("arguments", "message"),
     [
         ("0,99", "no test question 0,99"),
+        ("3", "more than one test question 3; give the passage's id and the question's, as in 0,3"),
         ("0,0 --question Who?", "give either"),
         ("--passage Hi", "give either"),
         ("0,0 --picture why.gif", "end the name in .png"),

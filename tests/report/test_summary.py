@@ -47,3 +47,4 @@ def test_an_outside_system_alone_is_listed_once_with_its_folds(sample, capsys):
     printed = capsys.readouterr().out
     assert printed.count("| bert ") == 2
     assert "ensemble" not in printed
+    assert " \n" not in printed
