@@ -46,16 +46,17 @@ def main() -> None:
     parser.add_argument("file", metavar="DEV_FILE")
     parser.add_argument("--most", type=int, metavar="N", help="stop after the file's first N")
     options = parser.parse_args()
-    passages, found, seconds = read(options.file, labelled=True), [], []
+    passages, is_first, seconds = read(options.file, labelled=True), [], []
     with load(options.run) as ensemble:
         for passage, question in islice(chosen(ensemble, passages), options.most):
             started, number = time.perf_counter(), passage.questions.index(question)
             why = occlusion.explain(ensemble.predictor.predict, ensemble.predictor, passage, number)
             seconds.append(time.perf_counter() - started)
-            found.append(any(quotes(first.text, question) for first in why.evidence[:1]))
-    if not found:
+            is_first.append(any(quotes(first.text, question) for first in why.evidence[:1]))
+    if not is_first:
         parser.error("no question of the file counts")
-    print(f"First evidence: {sum(found)} of {len(found)} questions, {statistics.mean(found):.1%}")
+    share = statistics.mean(is_first)
+    print(f"First evidence: {sum(is_first)} of {len(is_first)} questions, {share:.1%}")
     print(f"Median time, with all of a passage's questions: {statistics.median(seconds):.2f} s")
 
 

@@ -83,9 +83,9 @@ def cleanlab_ranking(
 
 
 def row(method: str, ranking: np.ndarray, accuracy: float, is_flipped: np.ndarray) -> list[str]:
-    hits = int(is_flipped[ranking[:FIRST]].sum())
-    low, high = stats.binomtest(hits, FIRST).proportion_ci()
-    precision = f"{hits} ({FIRST * low:.0f} to {FIRST * high:.0f})"
+    flipped = int(is_flipped[ranking[:FIRST]].sum())
+    low, high = stats.binomtest(flipped, FIRST).proportion_ci()
+    precision = f"{flipped} ({FIRST * low:.0f} to {FIRST * high:.0f})"
     return [
         method,
         precision,

@@ -10,6 +10,7 @@ from hypothesis import settings
 from competition.cli import main
 from competition.data.readers import read
 from competition.data.splits import SAMPLE
+from features.records import Answer, Passage, Question
 from features.runtime import cache, workers
 
 pytest_plugins = ["assertion_check"]
@@ -19,6 +20,13 @@ INPUTS = ROOT / "tests" / "inputs"
 os.environ["OMP_NUM_THREADS"] = "1"  # on busy cores, a fit in this process would mostly spin
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+def passages_of(count, questions, name="Text"):
+    """Made-up passages whose first answer is always right."""
+    answers = Answer("0", "a", True), Answer("1", "b", False)
+    asked = tuple(Question(str(n), "Who?", answers) for n in range(questions))
+    return [Passage(str(n), f"{name} {n}", asked) for n in range(count)]
 
 
 def rows(path):

@@ -76,9 +76,9 @@ def test_a_training_passage_that_is_also_in_dev_is_left_out(train):
 
 def test_a_member_without_a_feature_group_keeps_its_vote(fitted):
     for split in "oof", "dev":
-        outcome = fitted.run_.predictions[split]
-        assert outcome.ablations["lengths"] == pytest.approx(
-            (outcome.by_system["Longest/0"] + 0.5) / 2
+        predictions = fitted.run_.predictions[split]
+        assert predictions.ablations["lengths"] == pytest.approx(
+            (predictions.by_system["Longest/0"] + 0.5) / 2
         )
 
 

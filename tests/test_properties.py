@@ -163,7 +163,9 @@ def test_any_probabilities_score_as_expected(folder, passages, seed):
     probabilities = softmax(scores, index.questions)
     submission.write(folder, passages, probabilities)
     by_question = np.split(probabilities, index.offsets[1:])
-    expected = [own.argmax() == q.right for own, (_, q) in zip(by_question, questions_of(passages))]
+    expected = [
+        shares.argmax() == q.right for shares, (_, q) in zip(by_question, questions_of(passages))
+    ]
     for name in "answer.txt", "submission.zip":
         assert score_file(folder / name, passages).is_correct.tolist() == expected
     assert zipfile.ZipFile(folder / "submission.zip").namelist() == ["answer.txt"]

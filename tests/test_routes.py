@@ -1,4 +1,4 @@
-"""The same question gets the same answer: in any container, in any company, by any interface."""
+"""The same question gets the same answer: in any container, beside any others, by any interface."""
 
 import json
 import random
@@ -106,7 +106,7 @@ def test_the_container_changes_nothing(ensemble, run, file, expected, container,
     assert upload.read_bytes() == (run / "submission.zip").read_bytes()
 
 
-def test_the_company_changes_nothing(ensemble, expected, monkeypatch):
+def test_the_other_questions_change_nothing(ensemble, expected, monkeypatch):
     alone = [ensemble.ask(q["passage"], q["question"], q["answers"]) for q in QUESTIONS]
     assert np.array([np.pad(row, (0, 5 - len(row))) for row in alone]) == expected
 

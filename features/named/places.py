@@ -62,11 +62,11 @@ def windows(view: View) -> Columns:
         near_question = convolve1d(asked, decay, mode="constant")
         columns[f"within_{window}"] = (near_question * answered * salience).max(1)
 
-    hits = answered * weights
-    place = np.where(hits.max(1) > MIN_MENTION, (hits.argmax(1) + 1) / view.length, 0)
+    mentions = answered * weights
+    place = np.where(mentions.max(1) > MIN_MENTION, (mentions.argmax(1) + 1) / view.length, 0)
     offset = np.where(place > 0, place - asked.argmax(1) / view.length, 0)
     return columns | {
-        "mentions": np.log1p(hits.sum(1)),
+        "mentions": np.log1p(mentions.sum(1)),
         "place": place,
         "offset": offset,
         "distance": np.abs(offset),

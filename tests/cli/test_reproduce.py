@@ -74,8 +74,8 @@ def test_letters_that_the_output_lacks_are_spelled_out(monkeypatch):
 
 
 def printed(capsys, name, index, rows, trained_on_mcscript=True):
-    votes = {number: np.array(seeds) for number, seeds in rows.items()}
-    reproduction.print_split(TABLES[name], "test", index, votes, {}, trained_on_mcscript)
+    by_row = {number: np.array(seeds) for number, seeds in rows.items()}
+    reproduction.print_split(TABLES[name], "test", index, by_row, {}, trained_on_mcscript)
     return capsys.readouterr().out
 
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import INPUTS
+from conftest import INPUTS, passages_of
 
 from competition.cli import results
 from competition.comparison import selection
@@ -19,14 +19,11 @@ from competition.scoring.metrics import QuestionIndex
 from competition.storage import run_folder
 from competition.storage.loading import load_run
 from features.corpus import softmax
-from features.records import Answer, Passage, Question
 from features.runtime.errors import UserError
 
 
 def passages(name, count):
-    answers = (Answer("0", "a", True), Answer("1", "b", False))
-    questions = tuple(Question(str(number), "?", answers) for number in range(4))
-    return [Passage(str(number), f"{name} {number}", questions) for number in range(count)]
+    return passages_of(count, 4, name)
 
 
 DATA = {"oof": passages("train", 150), "dev": passages("dev", 50), "test": passages("test", 20)}
@@ -41,11 +38,13 @@ def guesses(questions, skill, seed, sureness=1):
 
 
 def store(folder, skill, leaves, data=DATA, test_skill=None, template=None, **settings):
-    member, outcomes = Member.of("lexical", configure("lexical", {"leaves": leaves}), 0), {}
+    member, predictions = Member.of("lexical", configure("lexical", {"leaves": leaves}), 0), {}
     for split, questions in data.items():
-        own = guesses(questions, test_skill if test_skill and split == "test" else skill, leaves)
-        outcomes[split] = Predictions(
-            questions, {member.label: own}, own, FOLDS if split == "oof" else None
+        guessed = guesses(
+            questions, test_skill if test_skill and split == "test" else skill, leaves
+        )
+        predictions[split] = Predictions(
+            questions, {member.label: guessed}, guessed, FOLDS if split == "oof" else None
         )
     settings = {
         "command": "cv",
@@ -53,7 +52,7 @@ def store(folder, skill, leaves, data=DATA, test_skill=None, template=None, **se
         "train": "t",
         "hide": None,
     } | settings
-    run = Run(settings, outcomes, {member: [Fit({"w": np.array(leaves)}, 30.0)] * 3})
+    run = Run(settings, predictions, {member: [Fit({"w": np.array(leaves)}, 30.0)] * 3})
     with run_folder.claim(folder, settings, False):
         run_folder.save(folder, run, template)
     return folder
@@ -154,10 +153,10 @@ def test_noise_gets_no_weight_even_beside_systems_that_are_too_sure(seed):
 
 
 def test_a_fold_plays_no_part_in_the_weights_that_score_it():
-    votes = np.array([guesses(DATA["oof"], 1, seed) for seed in range(3)])
-    before = selection.cross_fit(INDEX, votes, FOLDS)
-    votes[0, FOLDS == 0] = INDEX.correct[FOLDS == 0]
-    after = selection.cross_fit(INDEX, votes, FOLDS)
+    probabilities = np.array([guesses(DATA["oof"], 1, seed) for seed in range(3)])
+    before = selection.cross_fit(INDEX, probabilities, FOLDS)
+    probabilities[0, FOLDS == 0] = INDEX.correct[FOLDS == 0]
+    after = selection.cross_fit(INDEX, probabilities, FOLDS)
     assert ((before == after).all(0) == (FOLDS == 0)).all()
 
 
@@ -187,20 +186,22 @@ def test_a_fitted_blend_is_a_run_of_its_parts_members(week, tmp_path):
 
 
 def test_parts_that_cannot_predict_together_still_give_an_upload(week, tmp_path):
-    made = blend([week[2], store(tmp_path / "blind", 2, 5, hide="passage")], out=tmp_path / "out")
-    assert load_run(made.folder).weights == {f"{k}/": w for k, w in made.weights.items()}
-    assert (made.folder / "submission.zip").exists()
+    blended = blend(
+        [week[2], store(tmp_path / "blind", 2, 5, hide="passage")], out=tmp_path / "out"
+    )
+    assert load_run(blended.folder).weights == {f"{k}/": w for k, w in blended.weights.items()}
+    assert (blended.folder / "submission.zip").exists()
     with pytest.raises(UserError, match="only predictions"):
-        run_folder.load_trained(made.folder)
+        run_folder.load_trained(blended.folder)
 
 
 def test_a_blend_with_an_outside_system_keeps_our_members(week, tmp_path):
-    made = blend([week[2], outside(tmp_path / "bert", 2)], out=tmp_path / "out")
-    run = run_folder.load_trained(made.folder)
-    expected = {"best:lexical/0": made.weights["best"], "bert/": made.weights["bert"]}
+    blended = blend([week[2], outside(tmp_path / "bert", 2)], out=tmp_path / "out")
+    run = run_folder.load_trained(blended.folder)
+    expected = {"best:lexical/0": blended.weights["best"], "bert/": blended.weights["bert"]}
     assert run.weights == pytest.approx(expected)
     assert list(run.outside) == ["bert/"]
-    assert (made.folder / "submission.zip").exists()
+    assert (blended.folder / "submission.zip").exists()
 
 
 def test_a_blend_takes_its_parts_sample_submission(week, tmp_path):
@@ -209,15 +210,15 @@ def test_a_blend_takes_its_parts_sample_submission(week, tmp_path):
     template = sample_submission.read(tmp_path / "sample.csv", DATA["test"])
     part = store(tmp_path / "part", 1, 5, template=template)
     (tmp_path / "sample.csv").unlink()
-    made = blend([week[0], part], [0, 1], tmp_path / "out")
-    assert (made.folder / "submission.csv").read_text() == (part / "submission.csv").read_text()
+    blended = blend([week[0], part], [0, 1], tmp_path / "out")
+    assert (blended.folder / "submission.csv").read_text() == (part / "submission.csv").read_text()
 
 
 def test_runs_of_format_1_blend(tmp_path):
     old = [INPUTS / "runs-format-1" / name for name in ("every-model", "folds")]
-    made = blend(old, [1, 3], tmp_path)
-    found = [load_run(folder).predictions["test"].ensemble for folder in (*old, made.folder)]
-    assert found[2] == pytest.approx(0.25 * found[0] + 0.75 * found[1])
+    blended = blend(old, [1, 3], tmp_path)
+    ensembles = [load_run(folder).predictions["test"].ensemble for folder in (*old, blended.folder)]
+    assert ensembles[2] == pytest.approx(0.25 * ensembles[0] + 0.75 * ensembles[1])
 
 
 def test_refusals(week, tmp_path):

@@ -14,15 +14,15 @@ BEDROOM = "I went into my bedroom and flipped the light switch."
 
 def edges(text):
     """Edges from "dog 0 bark; in(dog, room)"."""
-    found = set()
+    parsed = set()
     for part in text.split("; "):
         if "(" in part:
             name, first, second = part.replace("(", " ").replace(",", "").rstrip(")").split()
-            found |= {Edge(name, 1, first), Edge(name, 2, second)}
+            parsed |= {Edge(name, 1, first), Edge(name, 2, second)}
         else:
             source, label, target = part.split()
-            found.add(Edge(source, int(label), target))
-    return found
+            parsed.add(Edge(source, int(label), target))
+    return parsed
 
 
 @pytest.mark.parametrize(

@@ -30,9 +30,9 @@ from features.runtime.errors import UserError
 def test_vector_files(tmp_path, name, suffix, save):
     path = tmp_path / f"vectors{suffix}"
     path.write_bytes(save((INPUTS / name).read_bytes()))
-    size, found = vector_files.read(path, {".", "café", "absent"})
+    size, by_word = vector_files.read(path, {".", "café", "absent"})
     assert size == 3
-    assert {word: row.tolist() for word, row in found.items()} == {
+    assert {word: row.tolist() for word, row in by_word.items()} == {
         ".": [1, 2, 3],
         "café": [7, 8, 9],
     }
@@ -44,9 +44,9 @@ def test_binary_vectors_keep_only_wanted_rows(tmp_path):
         [f"w{i}é" for i in range(99)], np.random.default_rng(0).normal(size=(99, 50))
     )
     written.save_word2vec_format(str(tmp_path / "v.bin.gz"), binary=True)
-    _, found = vector_files.read(tmp_path / "v.bin.gz", {"w98é"})
-    assert found.keys() == {"w98é"}
-    np.testing.assert_array_equal(found["w98é"], written["w98é"])
+    _, by_word = vector_files.read(tmp_path / "v.bin.gz", {"w98é"})
+    assert by_word.keys() == {"w98é"}
+    np.testing.assert_array_equal(by_word["w98é"], written["w98é"])
 
 
 @pytest.mark.parametrize(
@@ -89,8 +89,8 @@ def test_numberbatch_gives_its_english_words(tmp_path):
 def test_words_with_one_hash_stay_apart_and_a_first_vector_counts(tmp_path):
     assert zlib.crc32(b"plumless") == zlib.crc32(b"buckeroo")
     (tmp_path / "v.txt").write_text("plumless 1 1\nbuckeroo 2 2\nplumless 3 3\n")
-    found = looked_up(tmp_path / "v.txt", "plumless", "buckeroo")
-    assert found == {"plumless": [1, 1], "buckeroo": [2, 2]}
+    by_word = looked_up(tmp_path / "v.txt", "plumless", "buckeroo")
+    assert by_word == {"plumless": [1, 1], "buckeroo": [2, 2]}
 
 
 def test_a_file_is_read_through_once_until_it_changes(tmp_path, monkeypatch):
@@ -107,8 +107,8 @@ def test_a_file_is_read_through_once_until_it_changes(tmp_path, monkeypatch):
 
 def test_the_word2vec_sample_has_the_values_that_gensim_reads():
     expected = KeyedVectors.load_word2vec_format(resources.word2vec_sample(), limit=300)
-    _, found = vector_files.read(resources.word2vec_sample(), expected.index_to_key)
-    np.testing.assert_array_equal(list(found.values()), expected.vectors)
+    _, by_word = vector_files.read(resources.word2vec_sample(), expected.index_to_key)
+    np.testing.assert_array_equal(list(by_word.values()), expected.vectors)
 
 
 def test_vectors_that_cover_almost_nothing_are_refused(sample):

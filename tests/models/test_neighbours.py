@@ -45,12 +45,12 @@ def test_neighbour_features_ignore_how_other_rows_spell_a_lemma(sample):
     weights, _ = fit_index(featurise(sample["dev"], model.layers), 30, 0)
     asked = story("I did not wash up.", "Did they not go up?")
     others = [story("I'm done. We didn't mind the ups and downs.", "Who's done with the ups?")]
-    alone, in_company = (
+    alone, among_others = (
         load_index(weights).features(featurise(passages, model.layers), 30)
         for passages in ([asked], [asked, *others])
     )
     for name, column in alone.items():
-        np.testing.assert_array_equal(column, in_company[name][:2], err_msg=name)
+        np.testing.assert_array_equal(column, among_others[name][:2], err_msg=name)
 
 
 def test_neighbours_support_what_such_stories_usually_tell():

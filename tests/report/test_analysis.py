@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from conftest import passages_of
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
@@ -10,14 +11,7 @@ from competition.report import analysis, html
 from competition.report.analysis import question_word
 from competition.run import Predictions
 from competition.scoring.metrics import QuestionIndex
-from features.records import Answer, Passage, Question
-
-
-def passages_of(count, questions):
-    """The first answer is always right."""
-    answers = Answer("0", "a", True), Answer("1", "b", False)
-    asked = tuple(Question(str(n), "Who?", answers) for n in range(questions))
-    return [Passage(str(n), "Text.", asked) for n in range(count)]
+from features.records import Answer, Question
 
 
 def for_first_answers(shares):
@@ -42,9 +36,9 @@ def test_question_words(text, answers, word):
 
 
 def test_a_tiny_group_does_not_top_a_breakdown():
-    hits = np.array([0] * 4 + [0, 1] * 20 + [1] * 40, float)
+    is_correct = np.array([0] * 4 + [0, 1] * 20 + [1] * 40, float)
     names = ["tiny"] * 4 + ["weak"] * 40 + ["strong"] * 40
-    weak, strong, tiny = analysis.breakdown(QuestionIndex(passages_of(84, 1)), hits, names)
+    weak, strong, tiny = analysis.breakdown(QuestionIndex(passages_of(84, 1)), is_correct, names)
     assert (weak.name, strong.name, tiny.name) == ("weak", "strong", "tiny")
     assert (weak.size, weak.accuracy) == (40, 0.5)
     assert (weak.low, weak.high) == pytest.approx(
@@ -53,9 +47,11 @@ def test_a_tiny_group_does_not_top_a_breakdown():
 
 
 def test_questions_that_are_all_right_or_all_wrong_on_a_passage_count_as_one():
-    hits = np.array([0, 1] * 10, float)
-    (alone,) = analysis.breakdown(QuestionIndex(passages_of(20, 1)), hits, ["all"] * 20)
-    (shared,) = analysis.breakdown(QuestionIndex(passages_of(20, 5)), hits.repeat(5), ["all"] * 100)
+    is_correct = np.array([0, 1] * 10, float)
+    (alone,) = analysis.breakdown(QuestionIndex(passages_of(20, 1)), is_correct, ["all"] * 20)
+    (shared,) = analysis.breakdown(
+        QuestionIndex(passages_of(20, 5)), is_correct.repeat(5), ["all"] * 100
+    )
     assert (shared.low, shared.high) == pytest.approx((alone.low, alone.high))
 
 

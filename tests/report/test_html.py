@@ -356,7 +356,7 @@ def test_scores_name_their_split_and_any_overlap_with_training(show):
 
 
 def test_an_outside_system_alone_has_no_time_and_no_ensemble_row(show):
-    alone = run("add", ["bert"], oof=passages())
+    alone = run("outside", ["bert"], oof=passages())
     page = show(alone, measure(alone, 1))
     assert page.inner_text("h1") == "bert"
     assert page.locator("#leaderboard .label").all_inner_texts() == ["bert"]

@@ -16,12 +16,12 @@ def test_intervals_treat_a_passage_as_a_cluster(sample):
 
 
 def test_few_or_uniform_passages_give_no_interval(sample):
-    for passages, hits in (
+    for passages, is_correct in (
         (sample["train"][:4], lambda ids: ids % 2),
         (sample["train"], np.ones_like),
     ):
         index = QuestionIndex(passages)
-        score = index.score(hits(index.passages))
+        score = index.score(is_correct(index.passages))
         assert (score.low, score.high) == (None, None)
 
 

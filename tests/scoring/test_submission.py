@@ -18,8 +18,8 @@ ROWS = """passage_id,question_id,answer_id,probability
 
 def test_outside_probabilities_join_by_id(tmp_path):
     (tmp_path / "p.csv").write_text(ROWS + '1,0,1,"0,1"\n')
-    found = read_probabilities(tmp_path / "p.csv", read(INPUTS / "quiz.csv"))
-    assert found.tolist() == [0.9, 0.1, 0.5, 0.5, 0, 0.5, 0.5]
+    probabilities = read_probabilities(tmp_path / "p.csv", read(INPUTS / "quiz.csv"))
+    assert probabilities.tolist() == [0.9, 0.1, 0.5, 0.5, 0, 0.5, 0.5]
 
 
 @pytest.mark.parametrize(

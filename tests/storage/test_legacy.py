@@ -127,7 +127,7 @@ def test_the_loader_completes_the_neighbour_index(sample, tmp_path, trained, des
 
 def test_they_open_whole(sample):
     run = load_run(RUNS / "folds")
-    assert [outcome.passages for outcome in run.predictions.values()] == list(sample.values())
+    assert [split.passages for split in run.predictions.values()] == list(sample.values())
     assert run.predictions["oof"].folds[0] == 1
     assert run.weights == {"trian/0": 0.75, "lexical/0": 1.5, "trian/1": 0.75, "blend/0": 1}
     first, *_ = run.fitted.values()

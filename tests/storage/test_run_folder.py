@@ -39,16 +39,16 @@ def made(sample):
         fitted = {
             Member("mine.py:Net", {}, n): [Fit({"w": random.random(3)}, 7.0 + n)] for n in range(2)
         }
-        votes = {member.label: random.random(count) for member in fitted}
-        outcomes = {"test": Predictions(passages, votes, random.random(count))}
+        by_system = {member.label: random.random(count) for member in fitted}
+        predictions = {"test": Predictions(passages, by_system, random.random(count))}
         if folds:
             more = {
                 "folds": np.arange(count) // 2 % 2,
                 "ablations": {"words": random.random(count)},
             }
-            outcomes["oof"] = replace(outcomes["test"], **more)
+            predictions["oof"] = replace(predictions["test"], **more)
         settings = {"command": "submit", "seed": seed, "folds": folds, "test": "digest"}
-        return Run(settings, outcomes, fitted, left_out=["trian/0"])
+        return Run(settings, predictions, fitted, left_out=["trian/0"])
 
     return run
 
@@ -175,13 +175,13 @@ def store_until(step, folder, run):
             return False
 
 
-@pytest.mark.parametrize("before", ["nothing", "format 1", "format 2"])
+@pytest.mark.parametrize("before", ["nothing", "format 1", "the current format"])
 def test_a_kill_at_any_step_leaves_a_whole_run_or_a_refusal(made, tmp_path, before):
     start, run = tmp_path / "start", made(1)
     start.mkdir()
     if before == "format 1":
         shutil.copytree(INPUTS / "runs-format-1" / "folds", start, dirs_exist_ok=True)
-    elif before == "format 2":
+    elif before == "the current format":
         store(start, made(0, folds=2))
     old, new = content(start), content(store(tmp_path / "new", run))
     seen = set()

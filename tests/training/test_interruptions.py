@@ -49,10 +49,10 @@ sys.exit(main(sys.argv[1:]))
 
 def wait_for(condition):
     deadline = time.monotonic() + 180
-    while not (found := condition()):
+    while not (result := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.05)
-    return found
+    return result
 
 
 def busy_workers(process):

@@ -48,9 +48,9 @@ def test_mapped_arrays_come_back_equal_and_may_be_changed_in_private(own_cache):
     ]
     cache.put("arrays", KEY, arrays)
     cache.get("arrays", KEY, mapped=True)[1][:] = 0
-    for found, array in zip(cache.get("arrays", KEY, mapped=True), arrays, strict=True):
-        np.testing.assert_array_equal(found, array, strict=True)
-        assert found.flags.aligned
+    for loaded, array in zip(cache.get("arrays", KEY, mapped=True), arrays, strict=True):
+        np.testing.assert_array_equal(loaded, array, strict=True)
+        assert loaded.flags.aligned
 
 
 def test_a_damaged_text_store_is_never_believed_and_mends(own_cache):

@@ -122,9 +122,9 @@ def test_a_module_imported_inside_a_method_counts(define, tmp_path):
 
 def test_a_users_model_travels_without_its_file(define):
     model = define(MINE)
-    parcel = pickling.pack(model)
+    pickled = pickling.pack(model)
     define(MINE.replace("SIGN = 1", "SIGN = -1"))
-    assert pickle.loads(parcel).scores({}, [None]) == [72]
+    assert pickle.loads(pickled).scores({}, [None]) == [72]
 
 
 def test_a_model_defined_in_a_function_leaves_its_variables_behind():
