@@ -153,9 +153,10 @@ class TreeFeatures(NamedFeatures):
 
 def with_relative_features(rows: np.ndarray, questions: np.ndarray) -> np.ndarray:
     """[answers, 2 × features]: each answer's features, then those minus the other answers' mean."""
-    totals = over_question(np.add, rows, questions)
-    others = (totals - rows) / (np.bincount(questions)[questions, None] - 1)
-    return np.hstack([rows, rows - others], dtype=rows.dtype)
+    other_counts = np.bincount(questions)[questions, None] - 1
+    other_means = (over_question(np.add, rows, questions) - rows) / other_counts
+    relative = np.subtract(rows, other_means, out=other_means)  # in place, as it may take a GB
+    return np.hstack([rows, relative], dtype=rows.dtype)
 
 
 def _checked_features(model: Featured, corpus: Corpus) -> Columns:

@@ -29,30 +29,34 @@ def fit(model: Lexical, corpus: Corpus, training: Training) -> Weights:
         model, corpus, training.seed, first={WORD_MODEL: word_scores}, last=pretrained
     )
     weights |= feature_weights
-    inputs = TreeFeatures(model, weights).inputs(rows, corpus.questions)
+
+    is_held_out = calibration.hold_out(corpus, training.seed) & model.calibrate  # [examples]
+    fitted, held_out = (corpus.subset(np.flatnonzero(part)) for part in (~is_held_out, is_held_out))
+    # On large data these arrays take gigabytes, so each replaces the one that it was made from.
+    rows, held_out_rows = rows[~is_held_out[corpus.owners]], rows[is_held_out[corpus.owners]]
+    features = TreeFeatures(model, weights)
+    inputs = features.inputs(rows, fitted.questions)
+    del rows
     training.advance(0.15)
 
     boosting = HistGradientBoostingClassifier(
         max_iter=model.trees,
         max_leaf_nodes=model.leaves,
         learning_rate=model.learning_rate,
-        min_samples_leaf=min(40, 1 + len(inputs) // 20),
+        min_samples_leaf=min(40, 1 + len(corpus.correct) // 20),
         l2_regularization=10,
         max_features=0.2,
         max_bins=63,
         early_stopping=False,
         random_state=training.seed,
     )
-    is_held_out = calibration.hold_out(corpus, training.seed) & model.calibrate  # [examples]
-    is_fitted = ~is_held_out[corpus.owners]  # [answers]
     with threadpool_limits(1):  # its threads would spin for minutes on busy cores
-        boosting.fit(inputs[is_fitted], corpus.correct[is_fitted])
+        boosting.fit(inputs, fitted.correct)
     training.advance(0.65)
     weights |= trees.export(boosting)
     weights |= {"usual_answers": np.bincount(corpus.questions).mean(), "scale": np.array(1.0)}
     if is_held_out.any():
-        scores = Stack(model, weights).predict(inputs[~is_fitted])
-        held_out = corpus.subset(np.flatnonzero(is_held_out))
+        scores = Stack(model, weights).predict(features.inputs(held_out_rows, held_out.questions))
         weights["scale"] = np.array(calibration.fit_scale(scores, held_out))
     return weights
 
