@@ -117,8 +117,8 @@ def _knowledge(model: str, **paper: Sequence[float]) -> list[Row]:
 
 KNOWLEDGE_CLAIMS = [
     Claim("4lang adds half a point", [(3, 1), (4, 2)], size=0.5),
-    Claim("ConceptNet can go", [(2, 1), (4, 3)], size=0.5, denied=True),
-    Claim("both beat neither", [(4, 1)]),
+    Claim("ConceptNet adds under half a point", [(2, 1), (4, 3)], size=0.5, denied=True),
+    Claim("the two together beat plain TriAN", [(4, 1)]),
 ]
 TABLES = {
     "zmu": PaperTable(

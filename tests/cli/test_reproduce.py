@@ -86,7 +86,7 @@ def test_an_ensembled_table_scores_the_blend_and_shows_its_members(sample, capsy
     text = printed(capsys, "4lang-3", index, {1: weak, 2: weak, 3: strong, 4: strong})
     assert re.search(r"3. 4lang +\| 82.8 +\| 100.00 \(members 33.33 ± 57.74\)", text)
     assert "4lang adds half a point: +100.00 points" in text
-    assert "ConceptNet can go: +0.00 points" in text
+    assert "ConceptNet adds under half a point: +0.00 points" in text
 
 
 def test_an_ensembled_table_counts_the_blends_ties(sample, capsys):
