@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pandas as pd
+import polars
 import pyarrow
 import pytest
 from conftest import INPUTS, probabilities, rows
@@ -93,7 +94,7 @@ CONTAINERS = {
     "pandas": lambda file: pd.DataFrame(QUESTIONS),
     "index": lambda file: pd.DataFrame(QUESTIONS).set_index(["passage_id", "question_id"]),
     "arrow": lambda file: pyarrow.Table.from_pylist(QUESTIONS),
-    "polars": lambda file: pytest.importorskip("polars").DataFrame(QUESTIONS),
+    "polars": lambda file: polars.DataFrame(QUESTIONS),
 }
 
 

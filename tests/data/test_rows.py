@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars
 import pyarrow
 import pytest
 from conftest import INPUTS
@@ -166,7 +167,6 @@ def test_a_single_question_needs_two_answers(answers, message):
 
 
 def test_polars():
-    polars = pytest.importorskip("polars", reason="polars is not among the requirements")
     frame = polars.read_parquet(FRAMES / "arc-nested.parquet")
     assert labels(Rows.of(frame)) == labels(Rows.of(frame, frame["answerKey"])) == [1, 2, 1, 3, 4]
     with pytest.raises(UserError, match="collect"):
