@@ -30,7 +30,7 @@ ADVICE = {
     "longest": "Judge a system against this score, not against chance. "
     "If the data is yours, write wrong answers that are as long as the right ones.",
     "overlap": "Judge a system against this score, not against chance. "
-    "If the data is yours, let wrong answers reuse as many of the text's words as right ones.",
+    "If the data is yours, let wrong answers reuse the text's words as much as right ones do.",
     "without_passage": "Only the gain over this score comes from reading the passage. "
     "If the data is yours, write wrong answers that are as plausible as the right ones.",
     "without_question": "Only the gain over this score comes from reading the question. "
@@ -57,13 +57,14 @@ def find_shortcuts(
         check, chance = f"without_{part}", index.chance
         baselines.append(Baseline(check, description, credit, chance, OUT_OF_FOLD_VARIANCE))
 
-    # Bonferroni's correction counts every position, though only the clearest is reported.
+    # Bonferroni's correction counts every baseline, though each check reports only one: its most
+    # significant or, if none is, its first.
     clearest: dict[str, tuple[Baseline, float]] = {}
     for baseline in baselines:
         p = len(baselines) * p_above_chance(
             baseline.credit, baseline.chance, units[index.passages], baseline.variance_factor
         )
-        if baseline.check not in clearest or p < clearest[baseline.check][1]:
+        if baseline.check not in clearest or p < min(clearest[baseline.check][1], FAMILY_ALPHA):
             clearest[baseline.check] = baseline, p
     reader_credit = index.is_correct(full.ensemble)
     return [_finding(index, one, min(p, 1.0), reader_credit) for one, p in clearest.values()]
@@ -73,8 +74,7 @@ def _positions(index: QuestionIndex) -> list[Baseline]:
     """A baseline for each position, the one with the greatest lead over chance first."""
     positions = np.array([place for _, question in index.asked for place in question.positions])
     chosen = {
-        f"answer {place + 1} (counting from 1)": positions == place
-        for place in np.unique(positions)
+        f"the {_ordinal(place + 1)} answer": positions == place for place in np.unique(positions)
     }
     is_last = np.append(np.diff(index.questions) > 0, True)
     if len(np.unique(positions[is_last])) > 1:
@@ -88,14 +88,23 @@ def _positions(index: QuestionIndex) -> list[Baseline]:
     return sorted(baselines, key=lambda one: (one.chance - one.credit).mean())
 
 
+def _ordinal(number: int) -> str:
+    endings = {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{'th' if 10 < number < 20 else endings.get(number % 10, 'th')}"
+
+
 def _rules(index: QuestionIndex) -> Iterator[Baseline]:
-    lengths = [len(answer.text) for _, question in index.asked for answer in question.answers]
+    """Each rule and its opposite, since a rule that is worse than chance is a shortcut too."""
+    lengths = np.array([len(a.text) for _, question in index.asked for a in question.answers])
+    overlaps = np.array(_overlaps(index))
     source = "passage" if any(passage.text for passage, _ in index.asked) else "question"
     for check, description, scores in [
         ("longest", "Choosing the longest answer", lengths),
-        ("overlap", f"Choosing the answer that overlaps most with the {source}", _overlaps(index)),
+        ("longest", "Choosing the shortest answer", -lengths),
+        ("overlap", f"Choosing the answer that overlaps most with the {source}", overlaps),
+        ("overlap", f"Choosing the answer that overlaps least with the {source}", -overlaps),
     ]:
-        yield Baseline(check, description, index.credit(np.array(scores, float)), index.chance)
+        yield Baseline(check, description, index.credit(scores.astype(float)), index.chance)
 
 
 def _overlaps(index: QuestionIndex) -> list[float]:
@@ -123,13 +132,18 @@ def _finding(
     level: Level = "ok"
     if p <= FAMILY_ALPHA and lead >= MIN_LEAD:
         level = "serious" if gap_closed >= SERIOUS_GAP_CLOSED else "warning"
+    summary = (
+        f"{baseline.description} scores {accuracy}; chance is {chance:.1%}, "
+        f"and the full reader scores {reader:.1%}."
+    )
+    if level == "ok" and lead >= MIN_LEAD:
+        summary += " With this many checks, that lead could be luck."
     reader_gain = index.difference(reader_credit - baseline.credit)
     return Finding.measured(
         baseline.check,
         "train",
         level,
-        f"{baseline.description} scores {accuracy}; chance is {chance:.1%}, "
-        f"and the full reader scores {reader:.1%}.",
+        summary,
         accuracy,
         advice=ADVICE[baseline.check],
         impact=gap_closed,

@@ -52,7 +52,8 @@ def test_the_command_prints_and_saves_the_planted_faults_worst_first(audit, tmp_
     printed, folder = audit(), tmp_path / "audit"
     findings = findings_in(folder)
     serious = [finding["check"] for finding in findings if finding["level"] == "serious"]
-    assert serious == ["longest", "without_passage", "without_question", "leak_from_train"]
+    shortcuts = ["longest", "without_passage", "without_question", "overlap"]
+    assert serious == [*shortcuts, "leak_from_train"]  # the planted answer overlaps least
     words = " ".join(printed.split())
     places = [words.index(finding["summary"]) for finding in findings]
     assert places == sorted(places)

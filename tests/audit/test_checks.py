@@ -60,7 +60,7 @@ def test_a_favoured_position_is_found_in_forty_questions():
     findings = alarms(shortcuts(with_answers(clean(0, 10), right_first)))
     assert findings.keys() == {"position"}
     position = findings["position"]
-    assert "answer 1 (counting from 1) scores 100.0%" in position.summary
+    assert "the 1st answer scores 100.0%" in position.summary
     assert (position.level, position.size, position.high) == ("serious", 1, 1)
     assert position.details["chance"] < position.low < 1
 
@@ -75,6 +75,12 @@ def test_long_right_answers_are_found():
     findings = alarms(shortcuts(padded))
     assert findings.keys() == {"longest"}
     assert findings["longest"].low > 0.9
+
+
+def test_a_rule_that_is_worse_than_chance_is_reported_as_its_opposite():
+    findings = alarms(shortcuts(with_right_text(clean(0), lambda *_: "zq")))
+    assert "the shortest answer scores 100.0%" in findings["longest"].summary
+    assert "overlaps least with the passage" in findings["overlap"].summary
 
 
 def test_right_answers_that_quote_the_passage_are_found():
