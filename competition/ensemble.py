@@ -208,18 +208,20 @@ class Ensemble(Classifier):
         with progress.shown_if(self.verbose):
             predictor = self.predictor  # the members load while the file is read
             passages = Rows.of(questions, columns=columns).passages
-            systems = outside.answering(passages, outside.unanswered(run), blend)
-            template = None
-            if sample_submission:
-                first_label = first_label_for(passages, run.first_label, run.lowest_answer_id)
-                template = samples.read(sample_submission, passages, first_label)
+            systems = outside.answering(passages, outside.systems_of(run), blend)
+            first_label = first_label_for(passages, run.first_label, run.lowest_answer_id)
+            template = (
+                samples.read(sample_submission, passages, first_label)
+                if sample_submission
+                else samples.read_if_it_fits(run.sample_submission, passages, first_label)
+            )
             settings = publish.settings_of_answers(run, passages, systems)
             inputs = [questions, *blend, sample_submission, run.folder and run.folder / "run.json"]
             with run_folder.claim(folder, settings, overwrite, inputs) as claimed:
                 answered = Run(settings, {"test": predictor.predict(passages)}, run.fitted)
                 answered = outside.with_systems(answered, systems)
                 publish.save_answers(claimed, answered, time.monotonic() - started, template)
-        return claimed / ("submission.csv" if sample_submission else "submission.zip")
+        return claimed / ("submission.csv" if template else "submission.zip")
 
     # The results of `fit`.
 

@@ -88,7 +88,7 @@ def build_parser() -> Parser:
     add = explain.add_argument
     add("folder", type=Path, metavar="RUN")
     add("ids", nargs="?", default=None, metavar="[PASSAGE_ID,]QUESTION_ID", help="of the run")
-    add("--split", choices=["test", "dev", "oof"], help="where the ids are from (default: test)")
+    add("--split", choices=["test", "dev", "oof"], help="default: the first that has the ids")
     add("--passage", metavar="TEXT", help="in place of ids, with --question and --answers")
     add("--question", metavar="TEXT")
     add("--answers", nargs="+", metavar="TEXT")
@@ -126,6 +126,15 @@ def build_parser() -> Parser:
     return parser
 
 
+def parse(arguments: Sequence[str] | None) -> dict[str, Any]:
+    given, unknown = build_parser().parse_known_args(arguments)
+    if unknown:  # argparse would point to the main help, which lists no command's options
+        raise UserError(
+            f"unrecognized arguments: {' '.join(unknown)}; see mcscript {given.command} --help"
+        )
+    return vars(given)
+
+
 def run(command: str, **given: Any) -> None:
     """Call the function that is named like the command, with the options as its arguments."""
     if MODULES[command] in ("train", "audit", "reproduce"):
@@ -139,7 +148,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with readers.on_command_line():
-            run(**vars(build_parser().parse_args(arguments)))
+            run(**parse(arguments))
         sys.stdout.flush()
     except UserError as error:
         return complain(str(error), 2)

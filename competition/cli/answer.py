@@ -28,7 +28,7 @@ def predict(
 def explain(
     folder: Path,
     ids: str | None = None,
-    split: str = "test",
+    split: str | None = None,
     passage: str = "",
     question: str = "",
     answers: Sequence[str] = (),

@@ -109,7 +109,7 @@ def add_training(parser: Parser, whole_run: bool = False) -> None:
         nargs="+",
         action=Assignments,
         metavar="[MODEL.]SETTING=VALUE",
-        help="change a setting, such as trian.epochs=3; cv searches lists, as in leaves=4,8",
+        help="change a setting, such as trian.epochs=3; only cv takes lists, as in leaves=4,8",
     )
     add("--conceptnet", metavar="FILE", help="ConceptNet's dump, or triples, for the TriANs")
     for name in "glove", "word2vec":

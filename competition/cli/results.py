@@ -66,7 +66,7 @@ def blend(folders: Sequence[Path], **options: Any) -> None:
     if len(ranked) - len(unused) == 1:
         print("Only one run has weight, so the blend's test answers are that run's.")
     if is_fitted:
-        print("In the ensemble's out-of-fold score, each fold has weights fitted on the others.")
+        print("The blend is scored out of fold, each fold with weights fitted on the others.")
     if not manifest.members:
         print(
             "This blend holds only predictions, so it cannot answer new questions: its parts are "

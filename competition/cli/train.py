@@ -62,15 +62,8 @@ def _train(
         ensembles = [combination.members(data.train, bool(folds)) for combination in combinations]
         everyone = [member for members in ensembles for member in members]
         experiment = ensemble.experiment(everyone, data, folds, blend, started)
-    template = _template(data, sample_submission) if sample_submission else None
-    if retrain and not template and data.test and (kept := ensemble.run_.sample_submission):
-        try:
-            template = _template(data, kept)
-        except UserError:
-            progress.say(
-                "The retrained run's sample submission is for other test questions. "
-                "To get a submission.csv, add --sample-submission FILE."
-            )
+    kept_sample = ensemble.run_.sample_submission if retrain else None
+    template = _template(data, sample_submission, kept_sample) if data.test else None
 
     inputs = [*files.get("train", ()), files.get("dev"), files.get("test"), ensemble.pretrain]
     inputs += [*experiment.trainer.sources.values(), *blend, sample_submission]
@@ -96,6 +89,17 @@ def _train(
         publish.show(saved[0])
 
 
-def _template(data: splits.Splits, sample_submission: Path) -> samples.Template:
+def _template(
+    data: splits.Splits, given: Path | None, kept: Path | None
+) -> samples.Template | None:
+    """From the sample submission that was given or else, if it fits, that of the retrained run."""
     first = first_label_for(data.test, first_label(data.train), lowest_answer_id(data.train))
-    return samples.read(sample_submission, data.test, first)
+    if given:
+        return samples.read(given, data.test, first)
+    template = samples.read_if_it_fits(kept, data.test, first)
+    if kept and not template:
+        progress.say(
+            "The retrained run's sample submission is for other test questions. "
+            "To get a submission.csv, add --sample-submission FILE."
+        )
+    return template

@@ -144,7 +144,10 @@ def _require_question(roles: Roles) -> None:
         varied = [c for c in candidates if len(set(table.examples(c))) > len(table.examples(c)) / 2]
         column = [*sentences, *varied, "none" if roles["passage"] else candidates[0]][0]
     else:
-        raise UserError(f"{problem}; add the questions and their answers, under a header row")
+        raise UserError(
+            f"{problem}; use a file with the questions and their answers, "
+            "and add any labels to it as a column"
+        )
     raise ColumnsError(problem, {"question": column})
 
 

@@ -65,6 +65,7 @@ class Explanation:
     choices: dict[str, int]
     sentences: list[Effect]  # in the passage's order
     groups: list[Effect]
+    uses_claims: bool  # whether a member reads 4lang graphs
     find_claims: Callable[[], list[AnswerGraph]] = field(compare=False, repr=False)
 
     @property
@@ -132,7 +133,7 @@ def lines(explanation: Explanation) -> Iterator[Line]:
         absent = "No single group matters. Groups are not removed from kernel members."
         yield from _effects(explanation.leading_groups, "each group", absent)
     yield from _vote_lines(explanation)
-    if explanation.passage:
+    if explanation.passage and explanation.uses_claims:
         yield from _graph_lines(explanation)
 
 
@@ -159,7 +160,6 @@ def _vote_lines(explanation: Explanation) -> Iterator[Line]:
 
 def _graph_lines(explanation: Explanation) -> Iterator[Line]:
     yield "\n4lang graphs", "bold"
-    yield "  A second opinion, which affects the answer only if a member uses 4lang.", "dim"
     yield "  + marks an edge that the passage states, and ~ one that definitions support.", "dim"
     for answer, graph in zip(explanation.answers, explanation.claims):
         yield f"  {printable(answer)} (support {graph.support:.2f})", ""

@@ -45,27 +45,31 @@ def explain_typed(predictor: Predictor, run: Run, passage: Passage) -> Explanati
     return explain(predictor.predict, predictor, passage)
 
 
-def explain_by_ids(predictor: Predictor, run: Run, split: str, ids: str) -> Explanation:
-    """Explain one of the run's own questions: "passage id,question id", or its id if unique."""
-    if split not in run.predictions:
-        raise UserError(f"the run has no {split} questions; try another --split, or type one in")
-    wanted, passages = [part.strip() for part in ids.split(",")], run.predictions[split].passages
-    matches = [
-        (passage, number)
-        for passage in passages
-        for number, question in enumerate(passage.questions)
-        if wanted in ([passage.id, question.id], [question.id])
-    ]
-    if len(matches) != 1:
-        example, number = matches[0] if matches else (passages[0], 0)
-        raise UserError(
-            f"the run has {'more than one' if matches else 'no'} {split} question {ids}; give the "
-            f"passage's id and the question's, as in {example.id},{example.questions[number].id}, "
-            "or try --split"
-        )
-    ((passage, number),) = matches
-    order = range(len(passage.questions[number].answers))
-    return _explain_stored(predictor, run, split, passage, number, order)
+def explain_by_ids(predictor: Predictor, run: Run, split: str | None, ids: str) -> Explanation:
+    """Explain one of the run's own questions: "passage id,question id", or its id if unique.
+
+    Without a `split`, it is taken from the first of test, dev and oof that has it.
+    """
+    wanted = [part.strip() for part in ids.split(",")]
+    for name in [split] if split else ["test", "dev", "oof"]:
+        matches = [
+            (passage, number)
+            for passage in (run.predictions[name].passages if name in run.predictions else ())
+            for number, question in enumerate(passage.questions)
+            if wanted in ([passage.id, question.id], [question.id])
+        ]
+        if len(matches) > 1:
+            raise UserError(
+                f"the run has more than one {name} question {ids}; "
+                f"put its passage's id first, as in {matches[0][0].id},{ids}"
+            )
+        for passage, number in matches:
+            order = range(len(passage.questions[number].answers))
+            return _explain_stored(predictor, run, name, passage, number, order)
+    raise UserError(
+        f"the run has no {f'{split} ' if split else ''}question {ids}; "
+        "write the passage's id and the question's, as in 12,4, or type a question in"
+    )
 
 
 def _explain_stored(
@@ -151,6 +155,7 @@ def explain(
         },
         sentences=[effect(text.strip(), rest) for text, rest in zip(segments, without_each)],
         groups=[effect(name, ablated) for name, ablated in whole.ablations.items()],
+        uses_claims="4lang" in predictor.layers,
         find_claims=partial(
             predictor.in_feature_worker, answer_graphs, passage.text, question.text, answers
         ),

@@ -81,5 +81,6 @@ def show(folder: Path) -> None:
         print("Outside systems count on test only.")
     if "report.html" in manifest.files:
         print(f"Report: {folder / 'report.html'}")
-    if uploads := [name for name in ("submission.csv", "submission.zip") if name in manifest.files]:
+    uploads = [name for name in ("submission.csv", "submission.zip") if name in manifest.files]
+    if uploads and manifest.settings["command"] != "audit":
         print(f"Upload: {folder / uploads[0]}")

@@ -99,8 +99,20 @@ def print_results(metrics: Metrics) -> None:
     """Print the scores of every system, and what a reader must know to judge them."""
     if metrics["scored"]:
         _print_scores(metrics)
+    else:
+        _print_weights(metrics)
     if left_out := metrics["left_out"]:
         print(printable(f"The time limit left out {', '.join(left_out)}."))
+
+
+def _print_weights(metrics: Metrics) -> None:
+    """Without labels to score on, say at least what went into the answers."""
+    rows = (
+        [label, f"{system['weight']:.2f}", duration(system.get("seconds"))]
+        for label, system in metrics["systems"].items()
+        if label != "ensemble"
+    )
+    print_table([row_noun(metrics), "weight", "training time"], rows)
 
 
 def _print_scores(metrics: Metrics) -> None:

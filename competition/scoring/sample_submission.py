@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase
@@ -78,6 +79,15 @@ def read(file: str | Path, passages: Sequence[Passage], first_label: int | None 
             )
     index = QuestionIndex(passages)
     return Template(Path(file), index, table, has_header, questions, targets, names, depth)
+
+
+def read_if_it_fits(
+    file: Path | None, passages: Sequence[Passage], first_label: int | None
+) -> Template | None:
+    """For the sample that a run has kept, which may be about other questions."""
+    with suppress(UserError):
+        return read(file, passages, first_label) if file and passages else None
+    return None
 
 
 def listed(cell: str) -> list[str]:

@@ -61,11 +61,6 @@ def systems_of(run: Run) -> list[OutsideSystem]:
     ]
 
 
-def unanswered(run: Run) -> list[OutsideSystem]:
-    """The same without their probabilities, so that each needs a file."""
-    return [OutsideSystem(system.label, system.relative_weight) for system in systems_of(run)]
-
-
 def answering(
     passages: Sequence[Passage], systems: Sequence[OutsideSystem], files: Sequence[str | Path]
 ) -> list[OutsideSystem]:
@@ -104,8 +99,8 @@ def _needs_files(labels: Sequence[str]) -> UserError:
     names = [_name(label) for label in labels]
     files = " ".join("FILE" if "/" in name else f"{name}/probabilities.csv" for name in names)
     return UserError(
-        f"the run blends the outside system {' and '.join(names)}, so it needs that system's "
-        f"probabilities for these questions; add --blend {files} "
+        f"the run blends the outside system {' and '.join(names)}, which has not answered these "
+        f"questions; use a run of our members alone, or add --blend {files} "
         "(in Python, blend= of fit or write_submission)"
     )
 

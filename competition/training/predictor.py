@@ -38,7 +38,7 @@ class Predictor:
 
     def __init__(self, run: Run, jobs: int | None = None, device: str | None = None) -> None:
         self._run, self._process_id = run, os.getpid()
-        self._layers = {layer for member in run.fitted for layer in member.model.layers}
+        self.layers = {layer for member in run.fitted for layer in member.model.layers}
         self._groups: dict[str, list[Member]] = defaultdict(list)
         for member in run.fitted:
             self._groups[tasks.worker_group(member.model)].append(member)
@@ -89,7 +89,7 @@ class Predictor:
         self, passages: Sequence[Passage], ablate: bool, folds: FoldsByMember
     ) -> dict[str, Output]:
         sources = self._run.sources
-        corpus = self.in_feature_worker(featurise.build_corpus, passages, self._layers, sources)
+        corpus = self.in_feature_worker(featurise.build_corpus, passages, self.layers, sources)
         corpus = featurise.with_columns(corpus, featurise.columns_of(passages))
         outputs: dict[str, Output] = {}
         for group in self._groups:

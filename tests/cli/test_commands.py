@@ -117,7 +117,10 @@ def test_outside_systems_vote(finished, mcscript, refusal, tmp_path):
         (a + b) / 2 for a, b in zip(probabilities(tmp_path / "alone"), probabilities(finished))
     ]
     assert probabilities(tmp_path / "both") == pytest.approx(expected, abs=1e-8)
-    assert "--blend" in refusal("predict", tmp_path / "both", TEST, "--out", tmp_path / "new")
+    mcscript("predict", tmp_path / "both", TEST, "--out", tmp_path / "again")
+    assert probabilities(tmp_path / "again") == pytest.approx(expected, abs=1e-8)
+    other = SAMPLE / "dev-data.xml"
+    assert "--blend" in refusal("predict", tmp_path / "both", other, "--out", tmp_path / "new")
 
 
 def test_failures_leave_earlier_results_whole(finished, refusal, tmp_path, monkeypatch):
@@ -157,6 +160,7 @@ def test_failures_leave_earlier_results_whole(finished, refusal, tmp_path, monke
         ("submit --data sample --model pathlib:Path", "is no model"),
         ("cv --data sample --set trees=1,2,3,4,5 leaves=2,3,4,5,6 epochs=1,2,3,4,5", "125 comb"),
         ("explain nowhere 1,1", "no run.json"),
+        ("audit --sample-submission x", "see mcscript audit --help"),
     ],
 )
 def test_refusals(refusal, arguments, message):

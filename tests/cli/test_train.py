@@ -126,13 +126,16 @@ def test_a_blend_is_retrained_on_all_the_data_with_its_weights(mcscript, refusal
     assert "drop --ensemble" in refusal(*again, "--ensemble", 3)
 
 
-def test_retraining_keeps_the_sample_submission_while_it_fits(mcscript, tmp_path):
+def test_retraining_and_predicting_keep_the_sample_submission_while_it_fits(mcscript, tmp_path):
     kaggle, first = INPUTS / "kaggle", tmp_path / "first"
     train = ["submit", "--train", kaggle / "train.csv", "--model", LONGEST, "--jobs", 1]
     sample = ["--sample-submission", kaggle / "sample_submission.csv"]
     mcscript(*train, "--test", kaggle / "test.csv", *sample, "--out", first)
-    mcscript(*train, "--test", kaggle / "test.csv", "--retrain", first, "--out", tmp_path / "same")
+    again = ["--test", kaggle / "test.csv", "--retrain", first, "--out", tmp_path / "same"]
+    assert "| Longest/0 | 1.00" in mcscript(*train, *again)  # though nothing is scored
     assert rows(tmp_path / "same" / "submission.csv") == rows(first / "submission.csv")
+    mcscript("predict", first, kaggle / "test.csv", "--model", LONGEST, "--out", tmp_path / "again")
+    assert rows(tmp_path / "again" / "submission.csv") == rows(first / "submission.csv")
     printed = mcscript(*train, "--test", TEST, "--retrain", first, "--out", tmp_path / "other")
     assert "add --sample-submission" in printed
     assert not (tmp_path / "other" / "submission.csv").exists()

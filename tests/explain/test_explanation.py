@@ -94,6 +94,20 @@ def test_a_unique_question_id_is_enough(mcscript, tmp_path):
     assert mcscript("explain", tmp_path, "102") == mcscript("explain", tmp_path, "2,102")
 
 
+def test_ids_that_test_and_dev_lack_are_found_out_of_fold(ensemble):
+    def explained(split):
+        return occlusion.explain_by_ids(ensemble.predictor, ensemble.run_, split, "20,0")
+
+    assert explained(None) == explained("oof")
+
+
+def test_graphs_are_printed_only_if_a_member_uses_them(ensemble, monkeypatch):
+    assert "4lang graphs" in str(ensemble.explain(*ASKED))
+    monkeypatch.setattr(ensemble.predictor, "layers", {"glove"})
+    why = occlusion.explain(reader(), ensemble.predictor, single(*ASKED))
+    assert "4lang graphs" not in str(why)
+
+
 def test_a_tied_member_is_not_shown_as_voting(ensemble):
     why = replace(ensemble.explain(*ASKED), votes={"a/0": [0.5, 0.5]}, choices={"a/0": 1})
     assert "50.0%  a/0  (tied)" in str(why)
@@ -165,8 +179,9 @@ def test_the_manuals_example(ensemble, monkeypatch, tmp_path, capsys):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("0,99", "no test question 0,99"),
-        ("3", "more than one test question 3; give the passage's id and the question's, as in 0,3"),
+        ("0,99", "no question 0,99"),
+        ("20,0 --split test", "no test question 20,0"),
+        ("3", "more than one test question 3; put its passage's id first, as in 0,3"),
         ("0,0 --question Who?", "give either"),
         ("--passage Hi", "give either"),
         ("0,0 --picture why.gif", "end the name in .png"),

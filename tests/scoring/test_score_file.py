@@ -31,7 +31,7 @@ def test_a_folder_inside_the_zip_is_refused(refusal, tmp_path):
 def test_labels_without_their_questions_are_refused_with_what_is_missing(refusal, tmp_path):
     (tmp_path / "solution.csv").write_text("id,label\n7,0\n8,1\n")
     line = refusal("score", tmp_path / "solution.csv", "--gold", tmp_path / "solution.csv")
-    assert "add the questions and their answers" in line
+    assert "add any labels to it as a column" in line
 
 
 def test_a_participants_answers(mcscript, real_data):
