@@ -110,7 +110,8 @@ def _fill_down(table: Table, roles: Roles) -> tuple[Table, int]:
 def _refuse_blanks(table: Table, column: str, cells: Sequence[object]) -> None:
     if None in cells:
         place = table.place(cells.index(None))
-        raise UserError(f"{place}: the {column} is blank; fill it in or delete the row")
+        name = f"column {column}" if column.isdecimal() else f"the {column}"
+        raise UserError(f"{place}: {name} is blank; fill it in or delete the row")
 
 
 def _joined(table: Table, columns: Sequence[str]) -> list[str]:

@@ -166,6 +166,7 @@ def test_only_a_sheet_has_merged_cells(table):
         ("question,option_a,option_2\nq,x,y", {}, "not one series"),
         ("question,A,B,options\nq,x,y,['x' 'z']", {}, "line 2: options differs"),
         ("question,options\nq,x|y", {}, "line 2: options is 'x.y'; write a list"),
+        ("Who?,x,y\n,x,y", {"question": 0, "answers": [1, 2]}, "line 2: column 0 is blank"),
         ("question,A,B,label\nq,x,y,-1\nr,x,y,1", {}, "line 2: label '-1'"),
         ("id,question,A,B\n=1+1,q,x,y", {}, "cannot go into answer.txt"),
         ("question,A,B\nq,x,y", {"pasage": "A"}, "no such role"),
