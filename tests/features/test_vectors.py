@@ -93,7 +93,8 @@ def test_words_with_one_hash_stay_apart_and_a_first_vector_counts(tmp_path):
     assert by_word == {"plumless": [1, 1], "buckeroo": [2, 2]}
 
 
-def test_a_file_is_read_through_once_until_it_changes(tmp_path, monkeypatch):
+def test_a_file_is_read_through_once_until_it_changes(tmp_path, monkeypatch, use_cache):
+    use_cache(tmp_path / "cache")  # Windows cannot delete the entries that other tests have mapped
     path = tmp_path / "v.gz"
     path.write_bytes(gzip.compress(b"a 1 2\nb 3 4\n"))
     assert looked_up(path, "a") == {"a": [1, 2]}
