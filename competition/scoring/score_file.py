@@ -98,12 +98,13 @@ def _lines(text: str) -> list[Line]:
 
 def _score_lines(lines: list[Line], gold: Sequence[Passage]) -> np.ndarray:
     """[questions], whether the lines of an answer.txt have the right answer."""
-    questions = {f"{p.id},{question.id}": question for p, question in questions_of(gold)}
+    first = 1 if submission.is_question_id_enough(gold) else 0  # of the two ids that are matched
+    questions = {",".join([p.id, q.id][first:]): q for p, q in questions_of(gold)}
     spelled, is_correct = id_matcher(questions), dict[str, bool]()
     for number, cells in lines:
         if len(cells) != 3:
             raise UserError(f"line {number}: write passage_id,question_id,answer_id")
-        name = spelled(",".join(cells[:2]))
+        name = spelled(",".join(cells[first:2]))
         place = f"line {number}: question {name[:80]}"
         if name not in questions:
             raise UserError(f"{place} is not in the gold file; remove it or check --gold")
