@@ -142,6 +142,9 @@ def test_a_cluster_gives_the_local_result_though_a_worker_dies(
     quiet = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     with monkeypatch.context() as elsewhere:
         elsewhere.setenv("MCSCRIPT_CACHE", str(tmp_path / "not-shared"))
+        # Wine may leave a killed process's sockets open. Dask then notices the death only from
+        # the missing heartbeats, by default after five minutes.
+        elsewhere.setenv("DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL", "30s")
         start("-m", "dask", "scheduler", "--host", address, *quiet)
         options = ["--nthreads", 1, "--no-nanny", "--host", "127.0.0.1", *quiet]
         cluster = [start("-m", "dask", "worker", address, *options) for _ in range(2)]
