@@ -11,13 +11,15 @@ from competition.cli import main
 from competition.data.readers import read
 from competition.data.splits import SAMPLE
 from features.records import Answer, Passage, Question
-from features.runtime import cache, workers
+from features.runtime import cache
 
 pytest_plugins = ["assertion_check"]
 
 ROOT = Path(__file__).parents[1]
 INPUTS = ROOT / "tests" / "inputs"
 os.environ["OMP_NUM_THREADS"] = "1"  # on busy cores, a fit in this process would mostly spin
+# One worker unless a test asks for more: on the sample, starting a second costs more than it saves.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -60,12 +62,6 @@ def use_cache(monkeypatch):
         monkeypatch.delenv("MCSCRIPT_DOWNLOADS")
 
     return move
-
-
-@pytest.fixture
-def one_job(monkeypatch):
-    """On the sample, starting a second worker costs more than the training that it takes over."""
-    monkeypatch.setattr(workers, "default_jobs", lambda: 1)
 
 
 @pytest.fixture

@@ -23,7 +23,8 @@ TEST = SAMPLE / "test-data.xml"
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("finished")
-    assert main(["submit", "--data", "sample", "--ensemble", "2", "--out", str(folder)]) == 0
+    two_at_once = ["--ensemble", "2", "--jobs", "2"]
+    assert main(["submit", "--data", "sample", *two_at_once, "--out", str(folder)]) == 0
     return folder
 
 
@@ -87,7 +88,7 @@ def test_cross_validation(mcscript, tmp_path):
     assert len(rows(tmp_path / "oof.csv")) == 392
     assert sorted(map(tuple, folds.values())) == [("0",)] * 14 + [("1",)] * 14
     assert metrics(tmp_path)["folds"]["lexical"]["oof"] > 0.6
-    mcscript("predict", tmp_path, TEST, "--out", tmp_path / "again")
+    mcscript("predict", tmp_path, TEST, "--jobs", 2, "--out", tmp_path / "again")
     assert probabilities(tmp_path / "again") == probabilities(tmp_path)
 
 
@@ -103,7 +104,8 @@ def test_only_cross_validation_does_without_test(mcscript, refusal, tmp_path):
 def test_one_pretraining_serves_all_seeds_and_folds(mcscript, refusal, tmp_path, forget_members):
     forget_members()
     small = ["--model", "trian", "--set", "epochs=1", "hidden=4", "--folds", 2, "--ensemble", 2]
-    mcscript("cv", "--data", "sample", *small, "--pretrain", INPUTS / "quiz.csv", "--out", tmp_path)
+    pretrain = ["--pretrain", INPUTS / "quiz.csv", "--jobs", 2]
+    mcscript("cv", "--data", "sample", *small, *pretrain, "--out", tmp_path)
     assert len(list(cache.folder("members").iterdir())) == 1 + 2 * 2
     assert "--pretrain FILE again" in refusal("submit", "--data", "sample", "--retrain", tmp_path)
 

@@ -26,8 +26,7 @@ LONGEST, READER, ENDLESS = (f"own_models:{name}" for name in ("Longest", "Reader
 
 
 def on_sample(*models):
-    """With one job, since starting a second worker costs more than these models' training."""
-    return ["--data", "sample", "--jobs", "1", "--model", *models]
+    return ["--data", "sample", "--model", *models]
 
 
 def test_an_edited_model_is_trained_again_and_never_imported_unasked(tmp_path):

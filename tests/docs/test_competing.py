@@ -13,7 +13,7 @@ from competition.data.splits import SAMPLE
 from competition.storage.loading import load_run
 
 
-def test_a_competitors_week(mcscript, one_job, tmp_path, monkeypatch):
+def test_a_competitors_week(mcscript, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = (ROOT / "docs" / "competing.md").read_text(encoding="utf-8")
     for language, block in re.findall(r"```(sh|python)\n(.*?)```", page, re.DOTALL):

@@ -25,7 +25,7 @@ def blocks(page, language):
 
 
 @pytest.fixture
-def competition(one_job, tmp_path, monkeypatch):
+def competition(tmp_path, monkeypatch):
     """A folder with the files that the examples name, and a default mix that trains in a moment."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(MODELS, "shortest", Longest(strength=-1))
