@@ -188,7 +188,8 @@ def test_compare(finished, mcscript, tmp_path):
 
 
 def test_a_members_result_does_not_depend_on_the_one_before_it(mcscript, tmp_path, forget_members):
-    small = ["--data", "sample", "--model", "zmu-cnn", "--set", "epochs=1", "--ensemble", 2]
+    small = ["--data", "sample", "--model", "zmu-cnn", "--ensemble", 2]
+    small += ["--set", "epochs=1", "hidden=4", "vectors=glove"]
     for jobs in "12":  # one process for both members, then one each
         forget_members()
         mcscript("submit", *small, "--jobs", jobs, "--out", tmp_path / jobs)
